@@ -1,0 +1,1 @@
+"""Typed text to an expression, and on to fast values and derivatives."""

@@ -1,0 +1,33 @@
+"""One gettext catalogue for the engine and the window."""
+
+import gettext
+
+from resources import FOLDER
+
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+
+_language = "en"
+_catalogue = gettext.NullTranslations()
+
+
+def set_language(code: str) -> None:
+    global _language, _catalogue
+    _language = code
+    _catalogue = gettext.translation("messages", FOLDER / "locale", [code], fallback=True)
+
+
+def language() -> str:
+    return _language
+
+
+def _(message: str) -> str:
+    return _catalogue.gettext(message)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _catalogue.ngettext(singular, plural, count)
+
+
+def N_(message: str) -> str:
+    """Marks text for the catalogue; `_` translates it later, where it is shown."""
+    return message

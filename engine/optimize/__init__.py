@@ -1,0 +1,1 @@
+"""Objectives, the update rules, the one loop, and its verdicts."""

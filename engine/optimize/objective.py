@@ -1,0 +1,47 @@
+"""What a method descends."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+
+
+class Objective(ABC):
+    """A function of a point. Where it is undefined it gives NaN or infinity, and never raises.
+
+    Callers silence numpy's floating-point warnings.
+    """
+
+    is_quadratic = False  # the same Hessian everywhere, with no negative curvature
+    cost = 1.0  # roughly the microseconds in one gradient; it sets the automatic step limit
+    batch: int | None = None  # rows in a mini-batch
+
+    @abstractmethod
+    def value(self, x: Vector) -> float: ...
+
+    @abstractmethod
+    def gradient(self, x: Vector) -> Vector: ...
+
+    @abstractmethod
+    def hessian(self, x: Vector) -> Matrix: ...
+
+    def values(self, points: Matrix) -> Vector:
+        """The value at each row of `points`."""
+        return np.array([self.value(x) for x in points])
+
+    def gradients(self, points: Matrix) -> Matrix:
+        """The gradient at each row of `points`."""
+        return np.array([self.gradient(x) for x in points])
+
+    def batch_gradient(self, random: np.random.Generator) -> Callable[[Vector], Vector]:
+        """A gradient that uses a new mini-batch at each call."""
+        return self.gradient
+
+    def to_user(self, points: Matrix) -> Matrix:
+        """A point, or rows of points, from the space that descent works in to the user's units."""
+        return points
+
+    def from_user(self, points: Matrix) -> Matrix:
+        return points

@@ -1,0 +1,1 @@
+"""Least squares, its inference, and the loss as an Objective."""

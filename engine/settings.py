@@ -1,0 +1,72 @@
+"""Inputs, declared once. The form, the command line and the project file derive from them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from engine.errors import InputError
+from engine.i18n import N_, _
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """How a setting is offered. Its texts are marked with N_ and translated when shown."""
+
+    label: str
+    help: str
+    blank: str = N_("auto")  # what None, or an empty list, means
+    choices: Mapping[Any, str] = field(default_factory=dict)
+    editor: str = ""  # a special editor; otherwise the setting's type picks one
+    flag: str = ""  # on the command line, when it is not the setting's own name
+    folded: bool = False  # under "More" in the form
+    when: Callable[[Any], bool] = lambda settings: True  # whether it matters now
+
+
+class Settings(BaseModel):
+    """Each field is annotated with its bounds and an Input."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def inputs(cls) -> Iterator[tuple[str, Input]]:
+        for name, info in cls.model_fields.items():
+            yield from ((name, item) for item in info.metadata if isinstance(item, Input))
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Settings from typed or saved values, or an InputError that names the wrong one."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            path = [part for part in fault["loc"] if isinstance(part, str)]
+            spec = dict(cls.inputs()).get(path[0]) if len(path) == 1 else None
+            message = _("{input}: {reason}").format(
+                input=_(spec.label) if spec else ".".join(path), reason=_reason(fault)
+            )
+            raise InputError(message, ".".join(path)) from None
+
+    def changed(self, **values: Any) -> Self:
+        return self.checked(dict(self) | values)
+
+
+_REASONS = {
+    "greater_than": N_("must be above {gt:g}."),
+    "greater_than_equal": N_("must be at least {ge:,}."),
+    "less_than": N_("must be below {lt:g}."),
+    "less_than_equal": N_("must be at most {le:,}."),
+    "finite_number": N_("must be a finite number."),
+    "float_parsing": N_("“{typed}” is not a number."),
+    "int_parsing": N_("“{typed}” is not a whole number."),
+    "int_from_float": N_("“{typed}” is not a whole number."),
+    "too_short": N_("choose at least one."),
+    "literal_error": N_("“{typed}” is not one of {expected}."),
+    "extra_forbidden": N_("there is no such setting."),
+}
+
+
+def _reason(fault: Mapping[str, Any]) -> str:
+    reason = _REASONS.get(fault["type"], N_("“{typed}” cannot be used here."))
+    return _(reason).format(typed=str(fault["input"])[:40], **fault.get("ctx", {}))

@@ -1,0 +1,39 @@
+"""A table of results. The window, the command line and every export show the same Sheets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# None, NaN and NaT are empty cells.
+Cell = str | float | int | np.datetime64 | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    title: str
+    headers: Sequence[str]  # none for a free layout, such as Excel's regression report
+    columns: Sequence[Sequence[Cell] | NDArray[Any]]
+
+    @classmethod
+    def of_rows(cls, title: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> "Sheet":
+        """Short rows are filled with empty cells."""
+        return cls(title, headers, [column[1:] for column in zip_longest(headers, *rows)])
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+
+def cell_text(cell: Cell, digits: int | None = None) -> str:
+    """A cell as text. Without `digits`, a number reads back exactly."""
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, np.datetime64):
+        return str(np.datetime_as_string(cell, unit="s")).removesuffix("T00:00:00").replace("T", " ")
+    if isinstance(cell, float):
+        number = float(cell) + 0.0  # never "-0"
+        return repr(number).removesuffix(".0") if digits is None else f"{number:.{digits}g}"
+    return str(cell)

@@ -1,0 +1,43 @@
+"""The user's data: named, typed columns of equal length."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from engine.arrays import Indices
+from engine.errors import InputError
+from engine.i18n import _
+
+Kind = Literal["number", "date", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    # Numbers are float64 with NaN, dates datetime64[s] with NaT, and text is objects with None.
+    values: NDArray[Any]
+    # Row numbers and codes: they name a row rather than measure it.
+    is_label: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    row_numbers: Indices  # where each row stands in its file, counted from 1
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def column(self, name: str, field: str = "") -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        message = _("There is no column “{name}”. The columns are: {names}.")
+        raise InputError(message.format(name=name, names=", ".join(self.names[:30])), field)
