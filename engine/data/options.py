@@ -1,0 +1,83 @@
+"""What the user can override when a table is read. Everything defaults to automatic."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from engine.i18n import N_
+from engine.settings import Input, Settings
+from engine.table import Kind
+
+Mark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    "gb18030": "GBK",
+    "big5": "Big5",
+    "shift-jis": "Shift-JIS",
+    "windows-1252": "Windows-1252",
+}
+SEPARATORS = {
+    "comma": N_("comma"),
+    "semicolon": N_("semicolon"),
+    "tab": N_("tab"),
+    "bar": N_("bar"),
+    "spaces": N_("spaces"),
+    "wide-comma": N_("full-width comma"),
+    "none": N_("one column"),
+}
+MARKS = {".": N_("point (1,234.5)"), ",": N_("comma (1.234,5)")}
+DATE_ORDERS = {"dmy": N_("day first"), "mdy": N_("month first"), "ymd": N_("year first")}
+KINDS = {"number": N_("number"), "date": N_("date"), "text": N_("text")}
+
+
+class ImportOptions(Settings):
+    sheet: Annotated[
+        str | None, Input(N_("Sheet"), N_("The sheet of a workbook that holds the table."))
+    ] = None
+    encoding: Annotated[
+        str | None,
+        Input(
+            N_("Encoding"),
+            N_("How a text file stores its characters. Change it if names look garbled."),
+            choices=ENCODINGS,
+        ),
+    ] = None
+    separator: Annotated[
+        str | None,
+        Input(N_("Separator"), N_("What stands between the cells of a row."), choices=SEPARATORS),
+    ] = None
+    decimal: Annotated[
+        Mark | None,
+        Input(
+            N_("Decimal mark"),
+            N_("The mark before the decimals. The other one then groups thousands."),
+            choices=MARKS,
+        ),
+    ] = None
+    header_row: Annotated[
+        int | None,
+        Field(ge=0),
+        Input(
+            N_("Header row"),
+            N_("The row of the file that names the columns, counted from 1; 0 if none does."),
+        ),
+    ] = None
+    date_order: Annotated[
+        DateOrder | None,
+        Input(N_("Date order"), N_("How to read a date such as 03/04/2024."), choices=DATE_ORDERS),
+    ] = None
+    column_types: Annotated[
+        dict[str, Kind],
+        Input(
+            N_("Column types"),
+            N_("Read a column as number, date or text, whatever it looks like."),
+            choices=KINDS,
+            editor="column_types",
+            flag="type",
+        ),
+    ] = Field(default_factory=dict)
