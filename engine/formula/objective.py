@@ -1,0 +1,75 @@
+"""A typed formula as something to descend."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.formula.calculus import derivative, derivatives_along, within_domain
+from engine.formula.formula import Formula
+from engine.formula.graph import variable
+from engine.formula.program import Program
+from engine.optimize.objective import Objective
+
+# Past this, the Hessian is computed a whole row at a time, so its program stays small.
+_MOST_VARIABLES_BY_ENTRY = 4
+
+
+class FormulaObjective(Objective):
+    def __init__(self, formula: Formula):
+        self.formula = formula
+        self._size = len(formula.variables)
+        slopes = within_domain(formula.gradient, formula.expression)
+        self._gradient = Program(slopes, formula.variables)
+        self.cost = 1.0 + 0.03 * len(self._gradient) + 0.05 * self._size
+        self.is_quadratic = formula.is_quadratic and self._is_convex()
+
+    def value(self, x: Vector) -> float:
+        return self.formula.program.on_floats(*x.tolist())[0]
+
+    def gradient(self, x: Vector) -> Vector:
+        return np.array(self._gradient.on_floats(*x.tolist()))
+
+    def hessian(self, x: Vector) -> Matrix:
+        if self._size <= _MOST_VARIABLES_BY_ENTRY:
+            return np.array(self._hessian.on_floats(*x.tolist())).reshape(self._size, self._size)
+        rows = _columns(self._hessian.on_arrays(*x, *np.eye(self._size)), self._size)
+        return np.triu(rows) + np.triu(rows, 1).T
+
+    def values(self, points: Matrix) -> Vector:
+        return _columns(self.formula.program.on_arrays(*points.T), len(points))[:, 0]
+
+    def gradients(self, points: Matrix) -> Matrix:
+        return _columns(self._gradient.on_arrays(*points.T), len(points))
+
+    @cached_property
+    def _hessian(self) -> Program:
+        names, slopes = self.formula.variables, self.formula.gradient
+        if self._size <= _MOST_VARIABLES_BY_ENTRY:
+            places = range(self._size)
+            entries = [
+                derivative(slopes[min(i, j)], names[max(i, j)]) for i in places for j in places
+            ]
+        else:
+            direction = {name: variable(f"\0{name}") for name in names}  # no typed name is like it
+            entries = derivatives_along(slopes, direction)
+            names += tuple(rate.value for rate in direction.values())
+        return Program(within_domain(entries, self.formula.expression), names)
+
+    def _is_convex(self) -> bool:
+        hessian = self.hessian(np.zeros(self._size))
+        if not np.isfinite(hessian).all() or (np.diag(hessian) < 0).any():
+            return False
+        # On a unit diagonal, a faint negative curvature cannot hide behind a steep positive one.
+        scales = np.sqrt(np.diag(hessian))
+        if hessian[scales == 0].any():
+            return False
+        scales[scales == 0] = 1
+        return bool(np.linalg.eigvalsh(hessian / scales / scales[:, None])[0] > -1e-13)
+
+
+def _columns(results: list[Vector], length: int) -> Matrix:
+    matrix = np.empty((length, len(results)))
+    for place, result in enumerate(results):
+        matrix[:, place] = result
+    return matrix
