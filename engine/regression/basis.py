@@ -1,0 +1,102 @@
+"""Columns that span the same space as a design's terms, but without their needless likeness.
+
+Powers of a year are almost parallel. Newton's products (x - c1)(x - c2)..., with each c placed
+where the product so far is largest (Leja's order), never are. Centring is the first such step.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.progress import Progress
+from engine.regression.model import ALL, Design
+from engine.regression.terms import Term
+from engine.regression.twofold import Pair, as_written, exactly, multiply, pair_of, two_sum
+
+ROUNDING = 5e-15  # the most that writing a number with 15 digits changes it, relatively
+
+
+@dataclass(frozen=True)
+class Step:
+    """A column is (x - centre) * scale, times the column before it or a plain power of x."""
+
+    centre: float
+    scale: float  # a power of two
+    continues: bool
+
+
+class Basis:
+    """One column for the intercept, each other term and the target, in that order."""
+
+    def __init__(self, design: Design, progress: Progress):
+        terms = (*design.predictors, design.response)
+        self.steps: list[Step] = []
+        self.width = width = design.size + 1
+        # Column j of `to_terms` gives the basis's column j as a combination of the terms.
+        self.to_terms: Pair = exactly(np.eye(width))
+        self.noise = np.zeros(width)  # the length of the error that rounding can put in a column
+        source, column, polynomial = design.in_table(ALL), np.ones(0), [Fraction(1)]
+        for index, term in enumerate(terms):
+            progress(index / len(terms))
+            x, place = term.base(source), index + design.intercept
+            continues = index > 0 and term.follows(terms[index - 1])
+            from_intercept = design.intercept and term.power == 1
+            if continues:
+                centre = float(x[np.argmax(np.abs(column))])
+            else:
+                centre = float(design.moments.means[index]) if from_intercept else 0.0
+                column = x ** (term.power - 1)
+                polynomial = [Fraction(0)] * (term.power - 1) + [Fraction(1)]
+            is_whole = np.array_equal(x, np.rint(x)) and np.abs(x).max() <= 2**53
+            noise = 0.0 if is_whole else ROUNDING * float(np.linalg.norm(column * x))
+            column = column * (x - centre)
+            scale = 2.0 ** -math.frexp(np.abs(column).max())[1]
+            column *= scale
+            self.steps.append(Step(centre, scale, continues))
+            self.noise[place] = noise * scale
+            polynomial = [
+                (lower - Fraction(centre) * same) * Fraction(scale)
+                for lower, same in zip([0, *polynomial], [*polynomial, 0], strict=True)
+            ]
+            for power, weight in enumerate(polynomial):
+                if weight:
+                    cell = (place - term.power + power if power else 0, place)
+                    self.to_terms[0][cell], self.to_terms[1][cell] = pair_of(weight)
+
+    def rough(self, design: Design, rows: slice) -> Matrix:
+        """One row for each column, in ordinary precision."""
+        block, source = np.ones((self.width, rows.stop - rows.start)), design.in_table(rows)
+        for place, term, step in self._places(design):
+            x = term.base(source)
+            block[place] = (x - step.centre) * step.scale
+            if term.power > 1:
+                block[place] *= block[place - 1] if step.continues else x ** (term.power - 1)
+        return block
+
+    def precise(self, design: Design, rows: slice) -> Pair:
+        """The same to 30 digits, from the decimals as they were written."""
+        high, low = exactly(np.ones((self.width, rows.stop - rows.start)))
+        source = design.in_table(rows)
+        for place, term, step in self._places(design):
+            if not step.continues:
+                x = (as_written if term.level is None else exactly)(term.base(source))
+            column = _shifted(x, step.centre)
+            if step.continues:
+                column = multiply(column, (high[place - 1], low[place - 1]))
+            else:
+                for _ in range(term.power - 1):
+                    column = multiply(column, x)
+            high[place], low[place] = column[0] * step.scale, column[1] * step.scale
+        return high, low
+
+    def _places(self, design: Design) -> list[tuple[int, Term, Step]]:
+        terms = (*design.predictors, design.response)
+        return list(zip(range(design.intercept, self.width), terms, self.steps, strict=True))
+
+
+def _shifted(x: tuple[Vector, Vector], centre: float) -> Pair:
+    high, low = two_sum(x[0], -centre)
+    return two_sum(high, low + x[1])

@@ -1,0 +1,130 @@
+"""Least squares for any data, however nearly dependent its terms are.
+
+A QR factorisation in ordinary precision finds the redundant terms, and a change of variables that
+makes the others nearly orthonormal. That change is applied in 30-digit arithmetic, after which
+the normal equations are harmless.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.progress import Progress
+from engine.regression.basis import Basis
+from engine.regression.model import Design
+from engine.regression.moments import blocks, part
+from engine.regression.solution import Solution, inverse_root, row_lengths
+from engine.regression.twofold import Pair, add, exactly, gram, matmul
+
+QR_ERROR = 2e-15  # relative to a column's length
+TWOFOLD_ERROR = 1e-29
+
+
+@dataclass(frozen=True, eq=False)
+class Redundant:
+    """Terms that earlier ones add up to: for each one's place, the weight of every term."""
+
+    relations: dict[int, Vector]
+
+
+def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
+    basis = Basis(design, part(progress, 0, 0.05))
+    triangle = _triangle(design, basis, part(progress, 0.05, 0.25))
+    change, relations = _orthonormalise(triangle, basis, part(progress, 0.25, 0.3))
+    if relations:
+        return Redundant(relations)
+
+    # The changed columns end with the residuals of a first, rough, solution. The target follows.
+    transposed = exactly(np.vstack([change.T, np.arange(basis.width) == basis.width - 1]))
+    sums = exactly(np.zeros((basis.width + 1, basis.width + 1)))
+    for rows in blocks(len(design), basis.width, part(progress, 0.3, 1)):
+        sums = add(sums, gram(matmul(transposed, basis.precise(design, rows))))
+    products = sums[0][:-1, :-1], sums[1][:-1, :-1]
+    root = inverse_root(products[0][:-1, :-1])
+    weights, residual_sum = _least_combination(products, root)
+    in_basis = matmul(exactly(change), weights)
+    in_terms = matmul(basis.to_terms, in_basis)[0][:, 0]
+    to_terms = basis.to_terms[0][:-1, :-1], basis.to_terms[1][:-1, :-1]
+    factor = matmul(to_terms, exactly(change[:-1, :-1]))[0] @ root
+
+    target = basis.steps[-1]
+    coefficients = -in_terms[:-1] / target.scale
+    # What is smaller than the error of the arithmetic is zero, as in an exact fit.
+    floor = TWOFOLD_ERROR * np.sqrt(len(design)) * np.abs(in_basis[0]).sum()
+    floor += TWOFOLD_ERROR * np.sqrt(len(design)) * abs(target.centre) * target.scale
+    coefficients[np.abs(coefficients) <= floor / target.scale * row_lengths(factor)] = 0
+    residual_sum = residual_sum / target.scale**2 if residual_sum > floor**2 else 0.0
+
+    readout = exactly(np.vstack([change.T[:-1, :-1], -in_basis[0][:-1, 0]]))
+    readout[1][-1] = -in_basis[1][:-1, 0]
+
+    def project(other: Design, rows: slice) -> tuple[Matrix, Vector]:
+        high, low = basis.precise(other, rows)
+        block = matmul(readout, (high[:-1], low[:-1]))[0]
+        return block[:-1].T @ root, block[-1] / target.scale + target.centre
+
+    explained = sums[0][-1, :-2] @ root
+    regression_sum = float(np.sum((explained[int(design.intercept) :] / target.scale) ** 2))
+    return Solution(coefficients, factor, regression_sum, residual_sum, project, True)
+
+
+def _triangle(design: Design, basis: Basis, progress: Progress) -> Matrix:
+    """R of the QR factorisation, a block of rows at a time."""
+    triangle = np.zeros((basis.width, basis.width))
+    for rows in blocks(len(design), basis.width, progress, at_least=2 * basis.width):
+        triangle = np.linalg.qr(np.hstack([basis.rough(design, rows), triangle.T]).T, "r")
+    return triangle
+
+
+def _orthonormalise(
+    triangle: Matrix, basis: Basis, progress: Progress
+) -> tuple[Matrix, dict[int, Vector]]:
+    """Takes from each column what the earlier ones explain, and finds those left with nothing."""
+    triangle, width = triangle.copy(), basis.width
+    arithmetic = QR_ERROR * np.linalg.norm(triangle, axis=0)
+    noise = basis.noise + arithmetic
+    change = np.zeros((width, width), order="F")
+    relations, kept = {}, 0
+    for place in range(width):
+        progress(place / width)
+        combination = np.zeros(width)
+        combination[:place] = -change[:place, :kept] @ triangle[:kept, place]
+        combination[place] = 1
+        rest = triangle[kept : place + 1, place:]
+        length = np.linalg.norm(rest[:, 0])
+        if place == width - 1:
+            change[:, -1] = combination
+        elif length <= np.abs(combination) @ noise:
+            error = length + np.abs(combination) @ arithmetic
+            relations[place] = _relation(basis, combination, error * change[:, :kept], place)
+        else:
+            if relations:  # a Householder reflection closes the gap that they left
+                normal = rest[:, 0].copy()
+                normal[0] += np.copysign(length, normal[0])
+                rest -= np.outer(normal, 2 / (normal @ normal) * (normal @ rest))
+            change[:, kept] = combination / rest[0, 0]
+            kept += 1
+    return change, relations
+
+
+def _relation(basis: Basis, combination: Vector, doubt: Matrix, place: int) -> Vector:
+    """A combination of columns that vanishes, solved for its last term; less doubtful weights."""
+    to_terms = basis.to_terms[0]
+    lengths = np.linalg.norm(doubt, axis=1)
+    weights = to_terms @ np.where(np.abs(combination) > lengths, combination, 0)
+    weights[np.abs(weights) <= np.abs(to_terms) @ (lengths + QR_ERROR * np.abs(combination))] = 0
+    weights[place] = 0
+    return -weights[:-1] / to_terms[place, place]
+
+
+def _least_combination(products: Pair, root: Matrix) -> tuple[Pair, float]:
+    """The weights w, the last being 1, that minimise w' products w; and that minimum."""
+    weights = exactly(np.zeros((len(root) + 1, 1)))
+    weights[0][-1] = 1
+    slope = products[0][:, -1:], products[1][:, -1:]
+    for _ in range(2):
+        step = np.vstack([-root @ (root.T @ slope[0][:-1]), [[0]]])
+        weights = add(weights, exactly(step))
+        slope = matmul(products, weights)
+    return weights, float(weights[0][:, 0] @ slope[0][:, 0])

@@ -1,0 +1,213 @@
+"""From a table and the user's choice of columns to a Design."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Indices
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress, unwatched
+from engine.regression.model import Design
+from engine.regression.moments import Moments
+from engine.regression.terms import MAX_TERMS, Term, days_since, encode, levels_of, present
+from engine.table import Column, Table
+
+__all__ = ["Design", "Moments", "build_design", "default_features", "default_target"]
+
+MAX_DEGREE = 15
+MAX_EXPONENT = 120  # squares and their sums stay far inside the range of a double
+
+
+def default_target(table: Table) -> str:
+    numeric = [column for column in table.columns if column.kind == "number"]
+    if not numeric:
+        raise InputError(_("The table has no numeric column to predict."), "target")
+    return ([column for column in numeric if not column.is_label] or numeric)[-1].name
+
+
+def default_features(table: Table, target: str) -> tuple[str, ...]:
+    """The other measured numbers; failing those categories, then dates, then row numbers."""
+    others = [column for column in table.columns if column.name != target]
+    for suits in (
+        lambda column: column.kind == "number" and not column.is_label,
+        lambda column: column.kind == "text" and not column.is_label and _repeats(column),
+        lambda column: column.kind == "date",
+        lambda column: column.kind == "number",
+    ):
+        if names := tuple(column.name for column in others if suits(column)):
+            return names
+    return ()
+
+
+def _repeats(column: Column) -> bool:
+    """Categories recur, as names and comments do not."""
+    sample = column.values[:: len(column.values) // MAX_TERMS + 1]
+    sample = [value for value in sample if value is not None]
+    return 1 < len(set(sample)) <= 0.75 * len(sample)
+
+
+def build_design(
+    table: Table,
+    target: str,
+    features: Sequence[str],
+    *,
+    degree: int = 1,
+    intercept: bool = True,
+    holdout: float = 0.0,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> Design:
+    """Rows with a missing value are left out. `degree` applies to each number and date."""
+    response, columns = _chosen_columns(table, target, features)
+    if not 1 <= degree <= MAX_DEGREE:
+        message = _("The degree must be from 1 to {limit}.")
+        raise InputError(message.format(limit=MAX_DEGREE), "degree")
+    rows, left_out = _complete_rows([response, *columns], progress)
+    categories = {
+        column.name: _categories(column, rows, progress)
+        for column in columns
+        if column.kind == "text"
+    }
+    # With no intercept to stand for a reference level, the first text column keeps every level.
+    unreferenced = None if intercept else next(iter(categories), None)
+    count = intercept + (unreferenced is not None) + degree * (len(columns) - len(categories))
+    count += sum(len(levels) - 1 for levels in categories.values())
+    _check_count(count, len(rows), "degree" if degree > 1 else "features")
+
+    terms: list[Term] = []
+    for column in columns:
+        if column.kind == "text":
+            codes = encode(column.values, categories[column.name], progress)
+            levels = list(enumerate(categories[column.name]))[column.name != unreferenced :]
+            terms += [Term(column.name, codes, level=level, code=code) for code, level in levels]
+        else:
+            origin = column.values[rows].min() if column.kind == "date" else None
+            values = column.values if origin is None else days_since(origin, column.values)
+            terms += [Term(column.name, values, n + 1, origin=origin) for n in range(degree)]
+    design = Design(
+        tuple(terms),
+        Term(target, response.values),
+        rows,
+        intercept,
+        row_numbers=table.row_numbers,
+        left_out=left_out,
+        categories=categories,
+    )
+    check_size(design, design.response, "target")
+    for term in terms:
+        if term.level is None and term.power == degree:
+            progress(0.0)
+            check_size(design, term, "degree" if degree > 1 else "features")
+    if holdout:
+        design = _split(design, holdout, seed)
+    if not design.measured(progress).spreads[-1]:
+        message = _("“{name}” is the same in every row used, so there is nothing to predict.")
+        raise InputError(message.format(name=target), "target")
+    return design
+
+
+def _chosen_columns(
+    table: Table, target: str, features: Sequence[str]
+) -> tuple[Column, list[Column]]:
+    response = table.column(target, "target")
+    if response.kind != "number":
+        message = _("“{name}” does not hold numbers. Choose a numeric column to predict.")
+        raise InputError(message.format(name=target), "target")
+    if not features:
+        message = _("Choose at least one other column to predict “{name}” from.")
+        raise InputError(message.format(name=target), "features")
+    if target in features:
+        message = _("“{name}” cannot be both the target and a feature.")
+        raise InputError(message.format(name=target), "features")
+    names = list(dict.fromkeys(features))
+    _check_count(len(names), math.inf, "features")
+    return response, [table.column(name, "features") for name in names]
+
+
+def _complete_rows(columns: list[Column], progress: Progress) -> tuple[Indices, Indices]:
+    """The rows with a value in every column, of which the first is the target; and the rest."""
+    complete = np.ones(len(columns[0].values), bool)
+    for column in columns:
+        progress(0.0)
+        filled = present(column)
+        complete &= filled
+        if not complete.any():
+            if filled.any():
+                message = _("No row has a value both in “{name}” and in the other chosen columns.")
+            else:
+                message = _("“{name}” has no values.")
+            field = "target" if column is columns[0] else "features"
+            raise InputError(message.format(name=column.name), field)
+    return np.flatnonzero(complete), np.flatnonzero(~complete)
+
+
+def _categories(column: Column, rows: Indices, progress: Progress) -> list[str]:
+    levels = levels_of(column, rows, progress)
+    if len(levels) > 1:
+        return levels
+    if (column.values[present(column)] == levels[0]).all():
+        message = _("“{name}” is “{level}” in every row, so it predicts nothing. Leave it out.")
+    else:
+        message = _(
+            "Once the rows with missing values are left out, “{name}” is always “{level}”, so it "
+            "predicts nothing. Leave it out, or fill in the blanks."
+        )
+    raise InputError(message.format(name=column.name, level=levels[0]), "features")
+
+
+def _check_count(terms: int, rows: float, field: str) -> None:
+    if terms > MAX_TERMS:
+        message = _(
+            "The model has {terms:,} terms, and the limit is {limit:,}. "
+            "Choose fewer features or a lower degree."
+        )
+        raise InputError(message.format(terms=terms, limit=MAX_TERMS), field)
+    if terms > rows:
+        message = _(
+            "The model has more terms ({terms:,}) than usable rows ({rows:,}). "
+            "Choose fewer features or a lower degree, or add rows."
+        )
+        raise InputError(message.format(terms=terms, rows=rows), field)
+
+
+def check_size(design: Design, term: Term, field: str) -> None:
+    """Refuses a term whose square would overflow, or whose variation would underflow."""
+    values = term.base(design.in_table(slice(None)))
+    low, high = float(values.min()), float(values.max())
+    limit = 10 ** (MAX_EXPONENT / term.power)
+    if max(-low, high) > limit or 0 < (high - low or abs(high)) < 1 / limit:
+        message = _(
+            "The values of “{name}” are too large or too small to work with: the limits are "
+            "1e{limit} and 1e-{limit}. Change the column's unit."
+        )
+        raise InputError(message.format(name=term.name, limit=MAX_EXPONENT), field)
+
+
+def held_count(count: int, holdout: float) -> int:
+    """How many of `count` rows to hold out: at least one, if any are asked for."""
+    if not 0 <= holdout < 1:
+        raise InputError(_("The held-out fraction must be at least 0 and below 1."), "holdout")
+    return max(1, round(count * holdout)) if holdout else 0
+
+
+def _split(design: Design, holdout: float, seed: int) -> Design:
+    held = np.zeros(len(design), bool)
+    count = held_count(len(design), holdout)
+    held[np.random.default_rng(seed).choice(len(design), count, replace=False)] = True
+    # A category that training never saw could not be predicted, so each keeps a row there.
+    coded = {term.column: term.values for term in design.predictors if term.level is not None}
+    for values in coded.values():
+        codes = values[design.rows]
+        for code in np.flatnonzero(np.bincount(codes[~held], minlength=codes.max() + 1) == 0):
+            held[np.argmax(codes == code)] = False
+    training = design.rows[~held]
+    if len(training) < max(design.size, 2):
+        message = _(
+            "Holding out so many rows leaves {rows:,} to fit {terms:,} terms. Hold out fewer."
+        )
+        raise InputError(message.format(rows=len(training), terms=design.size), "holdout")
+    held_out = replace(design, rows=design.rows[held]) if held.any() else None
+    return replace(design, rows=training, held_out=held_out)

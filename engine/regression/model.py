@@ -1,0 +1,162 @@
+"""A linear model's terms and rows. It refers to the table's columns and copies none."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.arrays import Indices, Matrix, Vector
+from engine.i18n import _, ngettext
+from engine.progress import Progress, unwatched
+from engine.regression.moments import Moments, blocks, measure
+from engine.regression.terms import Rows, Term
+
+ALL = slice(None)
+
+
+def listed(numbers: Indices, most: int = 8) -> str:
+    return ", ".join(map(str, numbers[:most])) + (", …" if len(numbers) > most else "")
+
+
+@dataclass(eq=False)
+class Design:
+    """Methods count rows within the design: row i is row `rows[i]` of the table."""
+
+    predictors: tuple[Term, ...]  # the terms other than the intercept
+    response: Term
+    rows: Indices  # rising
+    intercept: bool = True
+    held_out: "Design | None" = None
+    row_numbers: Indices | None = None  # where each row of the table stands in its file
+    left_out: Indices = field(default_factory=lambda: np.arange(0))  # rows with a missing value
+    categories: Mapping[str, list[str]] = field(default_factory=dict)  # the levels of each
+    _moments: Moments | None = field(default=None, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def terms(self) -> list[str]:
+        return [_("Intercept")] * self.intercept + [term.name for term in self.predictors]
+
+    @property
+    def size(self) -> int:
+        """The number of coefficients."""
+        return self.intercept + len(self.predictors)
+
+    @property
+    def target(self) -> str:
+        return self.response.column
+
+    @property
+    def features(self) -> list[str]:
+        return list(dict.fromkeys(term.column for term in self.predictors))
+
+    @property
+    def references(self) -> dict[str, str]:
+        """For each text column, the category that the others are compared with."""
+        indicated = {(term.column, term.level) for term in self.predictors}
+        return {
+            name: self.categories[name][0]
+            for name in self.features
+            if name in self.categories and (name, self.categories[name][0]) not in indicated
+        }
+
+    @property
+    def y(self) -> Vector:
+        """A view when no row is skipped, and otherwise a copy: keep it rather than ask again."""
+        return self.response.values[self.in_table(ALL)]
+
+    @property
+    def moments(self) -> Moments:
+        return self.measured()
+
+    def measured(self, progress: Progress = unwatched) -> Moments:
+        if self._moments is None:
+            self._moments = measure(len(self), self.shifted, len(self.predictors) + 1, progress)
+        return self._moments
+
+    def in_table(self, rows: Rows) -> Rows:
+        """The same rows of the table; a slice where possible, since slicing copies nothing."""
+        first = int(self.rows[0]) if len(self) else 0
+        if not len(self) or self.rows[-1] - first >= len(self):
+            return self.rows[rows]
+        if not isinstance(rows, slice):
+            return rows + first
+        start, stop, step = rows.indices(len(self))
+        return slice(first + start, first + stop, step) if step > 0 else self.rows[rows]
+
+    def file_rows(self, rows: Indices | None = None) -> Indices:
+        """Where rows of the table (by default, the design's) stand in the file."""
+        rows = self.rows if rows is None else rows
+        return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
+
+    def matrix(self, rows: Rows = ALL) -> Matrix:
+        """One column for each term but the intercept. An array of rows may have any shape."""
+        return np.moveaxis(self._gather(self.predictors, rows), 0, -1)
+
+    def shifted(self, rows: Rows, shift: Vector) -> Matrix:
+        """One row for each term but the intercept, then one for the target, less `shift`."""
+        block = self._gather((*self.predictors, self.response), rows)
+        block -= shift[:, None]
+        return block
+
+    def _gather(self, terms: tuple[Term, ...], rows: Rows) -> Matrix:
+        source = self.in_table(rows)
+        base = terms[0].base(source)
+        block = np.empty((len(terms), *base.shape))
+        for index, term in enumerate(terms):
+            if index and term.follows(terms[index - 1]):
+                np.multiply(block[index - 1], base, out=block[index])
+            else:
+                base = term.base(source) if index else base
+                block[index] = base if term.power == 1 else base**term.power
+        return block
+
+    def predict(self, coefficients: Vector, rows: Rows = ALL) -> Vector:
+        slopes = np.asarray(coefficients)[int(self.intercept) :]
+        chosen = replace(self, rows=self.rows[rows]) if isinstance(rows, slice) else None
+        if chosen is None or not chosen.rows.size or chosen.rows[0] > chosen.rows[-1]:
+            predicted = self.matrix(rows) @ slopes
+        else:
+            pieces = blocks(len(chosen), self.size)
+            predicted = np.concatenate([chosen.matrix(block) @ slopes for block in pieces])
+        return predicted + coefficients[0] if self.intercept else predicted
+
+    def without(self, predictors: Collection[int]) -> "Design":
+        """The design less the predictors at these places."""
+        if not predictors:
+            return self
+        kept = [place for place in range(len(self.predictors)) if place not in predictors]
+        design = replace(
+            self,
+            predictors=tuple(self.predictors[place] for place in kept),
+            held_out=self.held_out and self.held_out.without(predictors),
+        )
+        design._moments = self._moments and self._moments.of([*kept, -1])
+        return design
+
+    def rows_note(self) -> str:
+        held, missing = len(self.held_out or ()), len(self.left_out)
+        if missing and held:
+            message = ngettext(
+                "{used:,} of {total:,} rows used and {held:,} held out for testing; "
+                "row {rows} has a missing value.",
+                "{used:,} of {total:,} rows used and {held:,} held out for testing; "
+                "rows {rows} have missing values.",
+                missing,
+            )
+        elif missing:
+            message = ngettext(
+                "{used:,} of {total:,} rows used; row {rows} has a missing value.",
+                "{used:,} of {total:,} rows used; rows {rows} have missing values.",
+                missing,
+            )
+        elif held:
+            message = _("{used:,} of {total:,} rows used and {held:,} held out for testing.")
+        else:
+            message = _("All {total:,} rows used.")
+        rows = listed(self.file_rows(self.left_out))
+        return message.format(
+            used=len(self), total=len(self) + held + missing, held=held, rows=rows
+        )
