@@ -14,8 +14,8 @@ from engine.regression.terms import Rows, Term
 ALL = slice(None)
 
 
-def listed(numbers: Indices, most: int = 8) -> str:
-    return ", ".join(map(str, numbers[:most])) + (", …" if len(numbers) > most else "")
+def listed(items: Indices | list[str], most: int = 8) -> str:
+    return ", ".join(map(str, items[:most])) + (", …" if len(items) > most else "")
 
 
 @dataclass(eq=False)

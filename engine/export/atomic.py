@@ -1,0 +1,58 @@
+"""Writing a file so that it appears whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.i18n import N_, _
+
+_DENIED = N_(
+    "“{path}” cannot be written: it is open in another program, or it or its folder is "
+    "read-only. Close it, or choose another place."
+)
+_FULL = N_("“{path}” cannot be written: the disk is full. Free some space, or choose another.")
+_NO_FOLDER = N_("“{path}” cannot be written: its folder does not exist.")
+_CAUSES: dict[int | None, str] = {
+    errno.EACCES: _DENIED,
+    errno.EPERM: _DENIED,
+    errno.EROFS: _DENIED,
+    errno.EBUSY: _DENIED,
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.ENOENT: _NO_FOLDER,
+    errno.ENOTDIR: _NO_FOLDER,
+}
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yields a draft to write and close. It takes the place of `path` only if all goes well."""
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the new file
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp{target.suffix}"
+    try:
+        existing = target.exists()
+        if existing and not target.is_file():
+            message = _("“{path}” is a folder or a device. Give the name of a file.")
+            raise InputError(message.format(path=path))
+        # Renaming would replace a read-only file without asking.
+        if existing and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise PermissionError(errno.EACCES, "")
+        draft.touch(exist_ok=False)
+        if existing:
+            with suppress(OSError):  # not every file system keeps permissions
+                shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        message = _(_CAUSES.get(error.errno, N_("“{path}” cannot be written: {reason}.")))
+        raise InputError(message.format(path=path, reason=error.strerror or error)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
