@@ -1,51 +1,99 @@
 """Opens a file, or pasted cells, as a Table with its Receipt."""
 
 import io
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-import numpy as np
-
+from engine.data.encoding import binary_error
 from engine.data.options import ImportOptions
-from engine.data.receipt import ColumnFacts, Receipt
+from engine.data.reading import Reading
+from engine.data.receipt import Receipt
 from engine.data.source import Source
+from engine.data.text import TextGrid
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
-from engine.table import Column, Table
+from engine.table import Table
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<(\?xml|!doctype|html|table|meta|head)|\[?\s*\{\s*\")", re.I
+)
 
 
 def load(
     path: Path, options: ImportOptions | None = None, progress: Progress = unwatched
 ) -> Source:
-    import pandas as pd
-
     options = options or ImportOptions()
     try:
-        if path.suffix == ".xlsx":
-            frame = pd.read_excel(path, options.sheet or 0, engine="calamine")
-        else:
-            frame = pd.read_csv(path, index_col=False)
-    except (OSError, ValueError) as error:
-        raise InputError(_("“{name}” cannot be read.").format(name=path.name)) from error
-    return Source(*_typed(path.name, frame), options, path=path)
+        return Source(*_read_file(path, options, progress), options, path=path)
+    except FileNotFoundError:
+        raise InputError(_("There is no file “{path}”.").format(path=path)) from None
+    except OSError as error:
+        if path.is_dir():
+            raise InputError(_("“{path}” is a folder, not a file.").format(path=path)) from None
+        message = _("“{path}” cannot be opened: {reason}.")
+        raise InputError(message.format(path=path, reason=error.strerror or error)) from None
+    except MemoryError:
+        raise InputError(_("There is not enough memory to open this table.")) from None
 
 
 def load_pasted(
     text: str, options: ImportOptions | None = None, progress: Progress = unwatched
 ) -> Source:
-    import pandas as pd
-
-    frame = pd.read_csv(io.StringIO(text), sep="\t")
-    return Source(*_typed(_("Pasted cells"), frame), options or ImportOptions(), pasted=text)
-
-
-def _typed(name: str, frame: Any) -> tuple[Table, Receipt]:
-    columns = tuple(
-        Column(str(key), "number", cells.to_numpy(float))
-        if cells.dtype.kind in "if"
-        else Column(str(key), "text", cells.to_numpy(object, na_value=None))
-        for key, cells in frame.items()
+    options = options or ImportOptions()
+    if not text.strip():
+        raise InputError(_("There is nothing to paste. Copy some cells first."))
+    file = io.BytesIO(text.encode(errors="replace"))
+    # A whole last row, however short: the clipboard is never cut off.
+    file.seek(0, io.SEEK_END)
+    file.write(b"" if text.endswith("\n") else b"\n")
+    table, receipt = _read_text(
+        _("Pasted cells"), file, options.changed(encoding="utf-8"), progress
     )
-    facts = tuple(ColumnFacts(name=column.name, kind=column.kind) for column in columns)
-    return Table(name, columns, np.arange(len(frame)) + 2), Receipt(rows=len(frame), columns=facts)
+    return Source(table, _taking(receipt, encoding=None), options, pasted=text)
+
+
+def _read_file(path: Path, options: ImportOptions, progress: Progress) -> tuple[Table, Receipt]:
+    with path.open("rb") as opened:
+        file = opened if opened.seekable() else io.BytesIO(opened.read())
+        start = file.read(200)
+        if start.startswith(b"%PDF"):
+            raise binary_error()
+        if _MARKUP.match(start):
+            message = _("The file is a web page, XML or JSON. Save its table as xlsx or CSV first.")
+            raise InputError(message)
+        if not start.startswith(_WORKBOOK):
+            return _read_text(path.name, file, options, progress)
+    from engine.data.workbook import open_sheet
+
+    grid, sheets = open_sheet(path, options, _stage(progress, 0, 0.9))
+    table, receipt = Reading(grid, options, None, _stage(progress, 0.9, 1)).result(path.name)
+    return table, _taking(receipt, sheet=grid.name).model_copy(update={"sheets": tuple(sheets)})
+
+
+def _read_text(
+    name: str, file: BinaryIO, options: ImportOptions, progress: Progress
+) -> tuple[Table, Receipt]:
+    progress = _stage(progress, 0, 1)
+    grid = TextGrid(file, options, progress)
+    table, receipt = Reading(grid, options, grid.separator, progress).result(name)
+    receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
+    return table, receipt.model_copy(update={"cut_off": grid.cut_off})
+
+
+def _taking(receipt: Receipt, **taken: Any) -> Receipt:
+    return receipt.model_copy(update={"taken": receipt.taken.changed(**taken)})
+
+
+def _stage(progress: Progress, start: float, end: float) -> Progress:
+    """Reports into a part of the bar, and never moves it back."""
+    furthest = 0.0
+
+    def report(fraction: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, fraction)
+        progress(start + (end - start) * furthest)
+
+    return report

@@ -6,21 +6,32 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine.data.options import ENCODINGS, KINDS, ImportOptions
 from engine.i18n import N_, _, ngettext
-from engine.sheet import Sheet
+from engine.sheet import Cell, Sheet
 from engine.table import Kind
 
-Reason = Literal["title", "empty", "header", "total", "note", "not_number", "not_date"]
+MOST_LISTED = 200  # for each reason
+_MOST_PRINTED = 5
+
+Reason = Literal[
+    "title", "empty", "header", "total", "note", "below", "misfit",
+    "empty_column", "beside", "not_number", "not_date",
+]  # fmt: skip
 Trait = Literal[
-    "decimal_comma", "thousands", "percent", "currency", "scale", "brackets", "row_numbers", "code"
-]
+    "decimal_comma", "thousands", "percent", "currency", "scale", "brackets",
+    "row_numbers", "code", "years",
+]  # fmt: skip
 Doubt = Literal["thousands", "decimal", "dmy", "mdy", "ymd"]
 
 _REASONS = {
     "title": N_("above the table"),
-    "empty": N_("empty row"),
+    "empty": N_("no values in the row"),
     "header": N_("repeats the header"),
     "total": N_("a total or a mean, not an observation"),
     "note": N_("a note, not an observation"),
+    "below": N_("another table, below the first"),
+    "misfit": N_("more or fewer cells than the table has columns"),
+    "empty_column": N_("no values in the column"),
+    "beside": N_("beside the table"),
     "not_number": N_("not a number"),
     "not_date": N_("not a date"),
 }
@@ -33,24 +44,28 @@ _TRAITS = {
     "brackets": N_("brackets mean negative"),
     "row_numbers": N_("row numbers: not a feature by default"),
     "code": N_("codes: not a feature by default"),
+    "years": N_("one year to a row: not a feature by default"),
 }
 _DOUBTS = {
     "thousands": N_(
-        "Column “{name}”: “{text}” was read as {value}, with a thousands mark. "
-        "If that is a decimal mark, set the decimal mark to it."
+        "Column “{name}” is ambiguous: “{text}” was read as {value}, with a thousands mark. "
+        "If that mark starts the decimals, choose it as the decimal mark."
     ),
     "decimal": N_(
-        "Column “{name}”: “{text}” was read as {value}, with a decimal mark. "
-        "If that is a thousands mark, set the decimal mark to the other one."
+        "Column “{name}” is ambiguous: “{text}” was read as {value}, with a decimal mark. "
+        "If that mark groups thousands, choose the other one as the decimal mark."
     ),
     "dmy": N_(
-        "Column “{name}”: “{text}” was read day first, as {value}. If not, set the date order."
+        "Column “{name}” is ambiguous: “{text}” was read day first, as {value}. "
+        "If that is wrong, choose the date order."
     ),
     "mdy": N_(
-        "Column “{name}”: “{text}” was read month first, as {value}. If not, set the date order."
+        "Column “{name}” is ambiguous: “{text}” was read month first, as {value}. "
+        "If that is wrong, choose the date order."
     ),
     "ymd": N_(
-        "Column “{name}”: “{text}” was read year first, as {value}. If not, set the date order."
+        "Column “{name}” is ambiguous: “{text}” was read year first, as {value}. "
+        "If that is wrong, choose the date order."
     ),
 }
 
@@ -62,18 +77,35 @@ class Facts(BaseModel):
 class ColumnFacts(Facts):
     name: str
     kind: Kind
+    heading: str = ""  # all that the header says over it, when that is more than the name
     missing: int = 0
     traits: tuple[Trait, ...] = ()
     doubt: Doubt | None = None
     text: str = ""  # one cell as it was written
     value: str = ""  # and as it was read
 
+    def how_read(self) -> str:
+        notes = [_(_TRAITS[trait]) for trait in self.traits]
+        if self.text != self.value:
+            notes.append(_("“{text}” is {value}").format(text=self.text, value=self.value))
+        if self.heading:
+            notes.append(_("headed “{heading}”").format(heading=self.heading))
+        return _("; ").join(notes)
+
 
 class LeftOut(Facts):
-    row: int
+    row: int | None  # none when it is a whole column
     reason: Reason
     text: str = ""
-    column: str = ""  # none when it is the whole row
+    column: str = ""  # none when it is a whole row
+
+    def line(self) -> str:
+        message = _("Row {row} left out ({reason}): {text}")
+        if self.column:
+            message = _("Row {row}, column “{column}” left out ({reason}): {text}")
+        if self.row is None:
+            message = _("Column “{column}” left out ({reason})")
+        return message.format(**dict(self) | {"reason": _(_REASONS[self.reason])})
 
 
 class Receipt(Facts):
@@ -83,36 +115,116 @@ class Receipt(Facts):
     sheets: tuple[str, ...] = ()
     counts: dict[Reason, int] = Field(default_factory=dict)  # of everything left out
     left_out: tuple[LeftOut, ...] = ()  # the first few for each reason
+    header_misfit: bool = False  # it has more or fewer cells than the rows
+    cut_off: bool = False
+    unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
 
     def summary(self) -> str:
         """As in "31 rows, 3 columns; GBK; 3 title rows skipped"."""
-        size = _("{rows}, {columns}").format(
-            rows=ngettext("{count:,} row", "{count:,} rows", self.rows).format(count=self.rows),
-            columns=ngettext("{count:,} column", "{count:,} columns", len(self.columns)).format(
-                count=len(self.columns)
-            ),
-        )
-        return _("; ").join([size, ENCODINGS.get(self.taken.encoding or "", "")])
+        rows, columns = self.rows, len(self.columns)
+        parts = [
+            _("{rows}, {columns}").format(
+                rows=ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows),
+                columns=ngettext("{count:,} column", "{count:,} columns", columns).format(
+                    count=columns
+                ),
+            )
+        ]
+        if len(self.sheets) > 1:
+            parts.append(_("sheet “{name}”").format(name=self.taken.sheet))
+        if self.taken.encoding not in (None, "utf-8"):
+            parts.append(ENCODINGS.get(self.taken.encoding, self.taken.encoding))
+        if self.taken.header_row == 0:
+            parts.append(_("no header"))
+        if self._columns_with("decimal_comma"):
+            parts.append(_("decimal comma"))
+        parts += self._counts()
+        if doubts := len(self.doubts()):
+            parts.append(
+                ngettext("{count} thing to check", "{count} things to check", doubts).format(
+                    count=doubts
+                )
+            )
+        return _("; ").join(parts)
 
     def doubts(self) -> list[str]:
-        return [
-            _(_DOUBTS[column.doubt]).format(**dict(column))
-            for column in self.columns
-            if column.doubt
-        ]
+        doubts = [_(_DOUBTS[c.doubt]).format(**dict(c)) for c in self.columns if c.doubt]
+        if self.header_misfit:
+            doubts.append(
+                _(
+                    "The header and the rows have different numbers of cells. Check that each "
+                    "name stands over its column; if not, choose the separator or the header row."
+                )
+            )
+        if self.cut_off:
+            doubts.append(_("The file seems cut off: its last row is incomplete and was left out."))
+        unknown = _("A type was chosen for column “{name}”, but the table has no such column.")
+        return doubts + [unknown.format(name=name) for name in self.unknown_columns]
 
     def columns_sheet(self) -> Sheet:
         headers = [_("Column"), _("Type"), _("Missing"), _("How it was read")]
-        rows = [
-            (c.name, _(KINDS[c.kind]), c.missing, _("; ").join(_(_TRAITS[t]) for t in c.traits))
-            for c in self.columns
-        ]
+        rows = [(c.name, _(KINDS[c.kind]), c.missing, c.how_read()) for c in self.columns]
         return Sheet.of_rows(_("Columns"), headers, rows)
 
     def left_out_sheet(self) -> Sheet:
         headers = [_("Row"), _("Column"), _("Text"), _("Reason")]
-        rows = [(i.row, i.column, i.text, _(_REASONS[i.reason])) for i in self.left_out]
+        rows: list[tuple[Cell, ...]] = [
+            (item.row, item.column, item.text, _(_REASONS[item.reason])) for item in self.left_out
+        ]
+        for reason, count in self.counts.items():
+            if count > MOST_LISTED:
+                rows.append((None, "", _unlisted(count - MOST_LISTED), _(_REASONS[reason])))
         return Sheet.of_rows(_("Left out"), headers, rows)
 
     def lines(self) -> list[str]:
-        return [self.summary(), *self.doubts()]
+        """The summary, the doubts, and what most changes the meaning of a result."""
+        lines = [self.summary(), *self.doubts()]
+        if names := self._columns_with("percent"):
+            lines.append(_("Percentages, with 10% read as 10: {names}").format(names=names))
+        if names := self._columns_with("row_numbers", "code", "years"):
+            lines.append(_("Labels, not features by default: {names}").format(names=names))
+        routine = ("title", "empty")
+        shown = [item for item in self.left_out if item.reason not in routine][:_MOST_PRINTED]
+        rest = sum(n for reason, n in self.counts.items() if reason not in routine) - len(shown)
+        return lines + [item.line() for item in shown] + ([_unlisted(rest)] if rest else [])
+
+    def _columns_with(self, *traits: Trait) -> str:
+        return ", ".join(c.name for c in self.columns if set(traits) & set(c.traits))
+
+    def _counts(self) -> list[str]:
+        def count(*reasons: Reason) -> int:
+            return sum(self.counts.get(reason, 0) for reason in reasons)
+
+        phrases = [
+            (
+                n := count("title"),
+                ngettext("{count:,} title row skipped", "{count:,} title rows skipped", n),
+            ),
+            (
+                n := count("empty"),
+                ngettext("{count:,} empty row skipped", "{count:,} empty rows skipped", n),
+            ),
+            (
+                n := count("total"),
+                ngettext("{count:,} total row left out", "{count:,} total rows left out", n),
+            ),
+            (
+                n := count("header", "note", "below", "misfit"),
+                ngettext("{count:,} other row left out", "{count:,} other rows left out", n),
+            ),
+            (
+                n := count("empty_column"),
+                ngettext("{count:,} empty column left out", "{count:,} empty columns left out", n),
+            ),
+            (
+                n := count("beside", "not_number", "not_date"),
+                ngettext("{count:,} cell left out", "{count:,} cells left out", n),
+            ),
+        ]
+        return [phrase.format(count=n) for n, phrase in phrases if n]
+
+
+def _unlisted(count: int) -> str:
+    return ngettext("{count:,} more is not listed", "{count:,} more are not listed", count).format(
+        count=count
+    )

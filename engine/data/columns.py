@@ -1,0 +1,159 @@
+"""Reads one column, block by block, in the style chosen for it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.data.dates import parse_iso_dates
+from engine.data.grid import Cells, Raw, is_missing, is_missing_text, text_of
+from engine.data.numbers import parse_tidy_numbers, traits_of, unwrapped
+from engine.data.receipt import ColumnFacts, Doubt, Trait
+from engine.data.styles import Style
+from engine.sheet import cell_text
+
+_DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
+_NOT_A_TIME = np.iinfo(np.int64).min
+_BARE_NUMBER = {mark: re.compile(rf" *[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)? *") for mark in ".,"}
+
+
+class ColumnReader:
+    def __init__(self, name: str, style: Style, sample: Sequence[Raw], capacity: int):
+        self.name = name
+        self.style = style
+        self.sample = sample
+        self.odd: dict[int, str] = {}  # cells that are neither a value nor missing, by position
+        self.traits: set[Trait] = set()
+        self._store = np.empty(capacity, _DTYPES[style.kind])
+        self._count = 0
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self._store[: self._count]
+
+    @property
+    def plain_mark(self) -> str | None:
+        """The decimal mark, if a parser of bare numbers can do this column's work."""
+        bare = _BARE_NUMBER[self.style.mark]
+        if self.style.kind != "number" or self.style.rivals:
+            return None
+        cells = [text_of(cell) for cell in self.sample[:30] if not is_missing(cell)]
+        return self.style.mark if all(map(bare.fullmatch, cells)) else None
+
+    def blank(self) -> NDArray[np.bool_]:
+        return (
+            np.equal(self.values, np.array(None))
+            if self.style.kind == "text"
+            else np.isnan(self.values)
+        )
+
+    def text(self, position: int) -> str:
+        return self.odd.get(position) or cell_text(self.values[position])
+
+    def add(self, cells: Cells) -> None:
+        if isinstance(cells, np.ndarray) and self.style.kind == "number":
+            values = self._finite(cells)
+        else:
+            raw = cells.tolist() if isinstance(cells, np.ndarray) else cells
+            values = self._texts(raw) if self.style.kind == "text" else self._parsed(raw)
+        end = self._count + len(values)
+        if end > len(self._store):
+            self._store = np.concatenate(
+                [self.values, np.empty(end // 2 + len(values), self._store.dtype)]
+            )
+        self._store[self._count : end] = values
+        self._count = end
+
+    def keep(self, kept: NDArray[np.bool_]) -> None:
+        moved_to = np.cumsum(kept) - 1 if self.odd else kept
+        self.odd = {int(moved_to[at]): text for at, text in self.odd.items() if kept[at]}
+        self._store = self.values[kept]
+        self._count = len(self._store)
+
+    def facts(self, heading: str) -> ColumnFacts:
+        text = self._example()
+        value: Any = self.style.parse(text)
+        if self.style.kind == "number" and text:
+            self.traits |= traits_of([text], self.style.mark)
+        return ColumnFacts(
+            name=self.name,
+            kind=self.style.kind,
+            heading="" if heading == self.name else heading,
+            missing=int(np.count_nonzero(self.blank())) - len(self.odd),
+            traits=tuple(sorted(self.traits)),
+            doubt=self._doubt(text),
+            text=text,
+            value=cell_text(np.datetime64(value, "s") if self.style.kind == "date" else value),
+        )
+
+    def _example(self) -> str:
+        """A cell that shows how the column was read: one in doubt, if any is."""
+        style = self.style
+        for cell in self.sample if style.kind != "text" else ():
+            value = style.parse(cell) if isinstance(cell, str) else None
+            if value is not None and not (style.rivals and style.rivals[0].parse(cell) == value):
+                return text_of(cell)
+        return ""
+
+    def _doubt(self, example: str) -> Doubt | None:
+        if not self.style.rivals or self.style.form == "bare":
+            return None
+        if self.style.kind == "date":
+            return self.style.form
+        return "decimal" if self.style.mark in example else "thousands"
+
+    def _finite(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        infinite = np.flatnonzero(np.isinf(numbers))
+        if not len(infinite):
+            return numbers
+        self.odd.update({self._count + at: str(numbers[at]) for at in infinite.tolist()})
+        return np.where(np.isinf(numbers), np.nan, numbers)
+
+    def _texts(self, cells: Sequence[Raw]) -> NDArray[Any]:
+        """Equal cells share one string, so a category costs a pointer a row."""
+        tidy = unwrapped if self.style.is_code else lambda text: unicodedata.normalize("NFC", text)
+        texts = {cell: tidy(text_of(cell)) for cell in set(cells)}
+        kept = {cell: None if is_missing_text(text) else text for cell, text in texts.items()}
+        return np.array([kept[cell] for cell in cells], object)
+
+    def _parsed(self, cells: Sequence[Raw]) -> NDArray[Any]:
+        values = self._all_at_once(cells)
+        if values is None:
+            values = self._one_by_one(cells)
+        if self.style.rivals:
+            read = {cell for cell, blank in zip(cells, np.isnan(values), strict=True) if not blank}
+            rivals = [r for r in self.style.rivals if all(r.parse(c) is not None for c in read)]
+            self.style = replace(self.style, rivals=tuple(rivals))
+        return values
+
+    def _all_at_once(self, cells: Sequence[Any]) -> NDArray[Any] | None:
+        try:
+            lines = "\n".join(cells)
+        except TypeError:  # a workbook's numbers among text
+            return None
+        if lines.count("\n") != len(cells) - 1:
+            return None
+        if self.style.kind == "date":
+            return parse_iso_dates(lines)
+        values = parse_tidy_numbers(lines, self.style.mark)
+        if values is not None:
+            self.traits |= traits_of([lines], self.style.mark)
+        return values
+
+    def _one_by_one(self, cells: Sequence[Raw]) -> NDArray[Any]:
+        parsed = {cell: self.style.parse(cell) for cell in set(cells)}
+        if odd := {
+            cell for cell, value in parsed.items() if value is None and not is_missing(cell)
+        }:
+            places = enumerate(cells, self._count)
+            self.odd.update({at: text_of(cell) for at, cell in places if cell in odd})
+        values = [parsed[cell] for cell in cells]
+        if self.style.kind == "date":
+            return np.array([_NOT_A_TIME if v is None else v for v in values]).view("datetime64[s]")
+        read = [c for c, value in parsed.items() if isinstance(c, str) and value is not None]
+        self.traits |= traits_of(read, self.style.mark)
+        return np.array(values, np.float64)

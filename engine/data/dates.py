@@ -1,0 +1,125 @@
+"""Dates as people write them, to whole seconds since 1970. A time zone is ignored."""
+
+import re
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.data.grid import Raw, text_of
+from engine.data.numbers import unwrapped
+from engine.data.options import DateOrder
+
+# "bare" is for columns known to be dates: 45322 is an Excel day, 202401 a month and 2024 a year.
+DateForm = DateOrder | Literal["bare"]
+
+_DAY = 86_400
+_EPOCH = date(1970, 1, 1).toordinal()
+_EXCEL_EPOCH = date(1899, 12, 30).toordinal()
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTHS = {
+    name[:length]: month for month, name in enumerate(_MONTH_NAMES, 1) for length in (3, 4, 9)
+}
+_WEEKDAY = re.compile(
+    r"[ ,(]*(?:\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
+    r"|(?:星期|周|週)[一二三四五六日天]|(?<=[ ,(])[一二三四五六日月火水木金土](?=\)?$))[,)]*"
+)
+_TIME = re.compile(
+    r"(?:[ ,t]+|(?<=日))(?P<before>[上下]午)? ?(?P<hour>\d\d?)[:时](?P<minute>\d\d?)"
+    r"(?:[:分](?P<second>\d\d?)?(?:[.,]\d+)?秒?)? ?(?P<after>[ap]m)? ?(?:z|utc|gmt)?(?:[-+]\d\d(?::?\d\d)?)?$"
+)
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
+_YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
+_ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
+_WORDS = re.compile(r"(\d+|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]*")
+_ISO_LINES = re.compile(r"(?:(?:[12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)?\n)*+", re.ASCII)
+
+
+def parse_date(cell: Raw, form: DateForm) -> int | None:
+    text = unwrapped(text_of(cell)).lower()
+    if not 4 <= len(text) <= 60:
+        return None
+    try:
+        if compact := _COMPACT.fullmatch(text):
+            year, month, day, hour, minute, second = map(int, compact.groups("0"))
+            return _seconds(year, month, day) + hour * 3600 + minute * 60 + second
+        if form == "bare" and re.fullmatch(r"\d+(\.\d+)?", text):
+            return _bare(float(text))
+        text = _WEEKDAY.sub("", text).strip()
+        time = _TIME.search(text)
+        day_parts = _day(text[: time.start()] if time else text, form)
+        return _seconds(*day_parts) + (_time_of_day(time) if time else 0) if day_parts else None
+    except (ValueError, OverflowError):  # no such day
+        return None
+
+
+def parse_iso_dates(lines: str) -> NDArray[Any] | None:
+    """A whole column at once, a cell to a line, if all are like 2024-01-31 or 2024/01/31."""
+    lines = lines.replace("/", "-")
+    try:
+        tidy = _ISO_LINES.fullmatch(lines + "\n")
+        return np.array(lines.split("\n"), "datetime64[s]") if tidy else None
+    except ValueError:
+        return None
+
+
+def _seconds(year: int, month: int, day: int) -> int:
+    return (date(year, month, day).toordinal() - _EPOCH) * _DAY
+
+
+def _bare(number: float) -> int | None:
+    if 10_000 <= number < 80_000:
+        return round((number + _EXCEL_EPOCH - _EPOCH) * _DAY)
+    if number.is_integer() and 190_000 < number < 210_000:
+        return _seconds(*divmod(int(number), 100), 1)
+    return _seconds(int(number), 1, 1) if number.is_integer() and 1000 <= number < 2200 else None
+
+
+def _day(text: str, form: DateForm) -> tuple[int, int, int] | None:
+    if match := _YEAR_FIRST.fullmatch(text):
+        return int(match[1]), int(match[2]), int(match[3])
+    if match := _ANY_ORDER.fullmatch(text):
+        if form == "bare" or (form == "ymd" and len(match[4]) == 4):
+            return None
+        parts = dict(zip(form, match.group(1, 3, 4), strict=True))
+        return _year(parts["y"]), int(parts["m"]), int(parts["d"])
+    if match := _YEAR_MONTH.fullmatch(text):
+        return int(match[1]), int(match[2]), 1
+    if match := _MONTH_YEAR.fullmatch(text):
+        return int(match[2]), int(match[1]), 1
+    return _day_with_month_name(text)
+
+
+def _day_with_month_name(text: str) -> tuple[int, int, int] | None:
+    words = _WORDS.findall(text)
+    months = [_MONTHS.get(word) for word in words if word.isalpha()]
+    if len(months) != 1 or not months[0] or _WORDS.sub("", text):
+        return None
+    match [word for word in words if word.isdigit()]:
+        case [year] if len(year) == 4:
+            return int(year), months[0], 1
+        case [year, day] if len(year) == 4:
+            return int(year), months[0], int(day)
+        case [day, year] if len(year) in (2, 4):
+            return _year(year), months[0], int(day)
+    return None
+
+
+def _year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) == 4 else year + (2000 if year < 50 else 1900)
+
+
+def _time_of_day(time: re.Match[str]) -> int:
+    hour, minute, second = (int(time[part] or 0) for part in ("hour", "minute", "second"))
+    if hour > 24 or minute > 59 or second > 60:
+        raise ValueError(time[0])
+    if half := time["before"] or time["after"]:
+        hour = hour % 12 + (12 if half in ("pm", "下午") else 0)
+    return hour * 3600 + minute * 60 + second

@@ -1,0 +1,129 @@
+"""A text file as pieces of UTF-8, each a whole number of rows."""
+
+import codecs
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from engine.errors import InputError
+from engine.i18n import _
+
+# Windows' own supersets, since that is where such files are written.
+_CODECS = {
+    "big5": "cp950",
+    "shift-jis": "cp932",
+    "windows-1252": "cp1252",
+    "gbk": "gb18030",
+    "gb2312": "gb18030",
+}
+_NAMES = {
+    "cp950": "big5",
+    "big5hkscs": "big5",
+    "cp932": "shift-jis",
+    "cp1252": "windows-1252",
+    "utf-8-sig": "utf-8",
+}
+_CANDIDATES = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp1252",
+]
+_CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 31)])
+
+
+class Decoder:
+    """The encoding is settled by the first piece that is not ASCII, however late that comes."""
+
+    def __init__(self, encoding: str | None):
+        self.name = encoding
+        self._chosen = encoding is not None
+        self._decoder: codecs.IncrementalDecoder | None = None
+        if encoding:
+            self._start(encoding)
+
+    def _start(self, name: str) -> None:
+        codec = _CODECS.get(name.lower(), name)
+        try:
+            "".encode(codec)
+        except (LookupError, ValueError):
+            raise InputError(
+                _("There is no encoding “{name}”.").format(name=name), "encoding"
+            ) from None
+        self.name = name
+        self._decoder = codecs.getincrementaldecoder(codec)("replace" if self._chosen else "strict")
+        self._keeps_ascii = "a\n".encode(codec).endswith(b"a\n")
+
+    def utf8(self, data: bytes) -> bytes:
+        """Empty data marks the end of the file."""
+        if not self._decoder:
+            if data.isascii() and b"\0" not in data[:100]:
+                return data
+            self._start(_detect(data))
+        assert self._decoder
+        if self._keeps_ascii and data.isascii() and not self._decoder.getstate()[0]:
+            return data
+        try:
+            return self._decoder.decode(data, final=not data).encode(errors="replace")
+        except UnicodeError:
+            message = _("The file is not all {name} text. Choose its encoding to read it anyway.")
+            cut_off = _("The file is cut off in the middle of a character.")
+            raise InputError(
+                message.format(name=self.name) if data else cut_off, "encoding"
+            ) from None
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    # Among lines of digits, the few that tell encodings apart would be outvoted.
+    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    sample = data if data.count(0, 0, 1000) > min(len(data), 1000) // 10 else telling
+    found = chardet.detect(
+        sample, include_encodings=_CANDIDATES, compat_names=False, max_bytes=20_000
+    )
+    if not found["encoding"]:
+        raise binary_error()
+    return _NAMES.get(found["encoding"], found["encoding"])
+
+
+def binary_error() -> InputError:
+    return InputError(_("The file is binary: it is neither text nor an xlsx, xls or ods workbook."))
+
+
+def is_binary(text: bytes) -> bool:
+    start = text[:4096]
+    return len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) // 50, 2)
+
+
+def pieces(file: BinaryIO, decoder: Decoder, sizes: Iterator[int]) -> Iterator[bytes]:
+    """Line ends are as the file has them. Only the last piece may lack one."""
+    rest = b""
+    while data := file.read(next(sizes)):
+        text = rest + decoder.utf8(data + file.readline(1 << 16))
+        end = _end_of_rows(text)
+        text, rest = text[:end], text[end:]
+        if text:
+            yield text
+    if rest := rest + decoder.utf8(b""):
+        yield rest
+
+
+def _end_of_rows(text: bytes) -> int:
+    """After the last line end that is not inside a quoted cell."""
+
+    def line_end(before: int) -> int:
+        # A final CR may be half of a CRLF.
+        return text.rfind(b"\n", 0, before) + 1 or text.rfind(b"\r", 0, max(before - 1, 0)) + 1
+
+    last = end = line_end(len(text))
+    quotes = text.count(b'"', 0, end) if b'"' in text else 0
+    while quotes % 2 and end and last - end < 1 << 16:
+        start = line_end(end - 1)
+        quotes -= text.count(b'"', start, end)
+        end = start
+    return last if quotes % 2 or not end else end  # a lone mark, as in 5" nails

@@ -1,0 +1,120 @@
+"""Cells as a file holds them, before anything is known of their meaning."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Indices
+from engine.errors import InputError
+from engine.i18n import _
+from engine.sheet import cell_text
+
+MAX_CELLS = 250_000_000
+MAX_COLUMNS = 5_000
+HEAD_ROWS = 300  # the table must start within these
+
+Raw = str | float  # a float is a cell that its workbook stores as a number
+Cells = Sequence[Raw] | NDArray[Any]  # an array of numbers needs no parsing
+
+_MISSING = frozenset(
+    {
+        *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<na>", "null", "(null)", "\\n"),
+        *("?", "-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "……", "？"),
+        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    }
+)
+# These can be a real category ("Discount: none"), so only numbers and dates lose them.
+_NO_VALUE = _MISSING | {
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "/",
+    "*",
+    "无",
+    "空",
+    "缺",
+    "缺失",
+    "暂无",
+}
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\u00a0\u202f\u2009\u3000−–￥￡’", "    --¥£'", "\u200b\u200e\u200f\ufeff"
+)
+
+
+class Row(NamedTuple):
+    number: int  # counted from 1, as a spreadsheet shows it
+    cells: Sequence[Raw]
+
+    def cell(self, index: int) -> Raw:
+        return self.cells[index] if index < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[int]:
+        return [index for index, cell in enumerate(self.cells) if text_of(cell)]
+
+    @property
+    def text(self) -> str:
+        return " | ".join(filter(None, map(text_of, self.cells)))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some rows, column by column."""
+
+    numbers: Indices
+    columns: Sequence[Cells]
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Row], width: int) -> "Block":
+        padded = zip_longest(range(width), *(row.cells for row in rows), fillvalue="")
+        columns: list[Any] = [column[1:] for column in padded]
+        return cls(np.array([row.number for row in rows], np.int64), columns[:width])
+
+    def part(self, start: int, stop: int | None = None) -> "Block":
+        return Block(self.numbers[start:stop], [cells[start:stop] for cells in self.columns])
+
+    def rows(self) -> list[Row]:
+        lists = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns)
+        return list(map(Row, self.numbers.tolist(), zip(*lists, strict=True)))
+
+
+class Grid(Protocol):
+    """A text file or a sheet."""
+
+    head: list[Row]  # its first rows that are not empty
+    height: int  # its number of rows: a guess, until all the blocks have been read
+    misfits: list[Row]  # rows of the last reading whose cells do not line up with the table
+
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Iterator[Block]:
+        """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
+
+
+def text_of(cell: Raw) -> str:
+    return cell.strip() if isinstance(cell, str) else cell_text(cell)
+
+
+def narrow(text: str) -> str:
+    """Full-width and typographic characters as their plain twins. NFKC would make 10² into 102."""
+    return (text if text.isascii() else text.translate(_NARROW)).strip()
+
+
+def is_missing_text(text: str) -> bool:
+    return text.lower() in _MISSING
+
+
+def is_missing(cell: Raw) -> bool:
+    return text_of(cell).lower() in _NO_VALUE
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        message = _("The table has {count:,} columns; the most that can be read is {limit:,}.")
+        raise InputError(message.format(count=columns, limit=MAX_COLUMNS))
+    if rows * columns > MAX_CELLS:
+        message = _("The table has more than {limit:,} cells. Save a part of it and open that.")
+        raise InputError(message.format(limit=MAX_CELLS))

@@ -1,0 +1,156 @@
+"""Decides, from a sample of its cells, how each column is written."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
+
+from engine.data.dates import DateForm, parse_date
+from engine.data.grid import Raw, is_missing, text_of
+from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
+from engine.data.options import ImportOptions, Mark
+from engine.table import Kind
+
+_DATE_NAME = re.compile(
+    r"(?:.*[ _])?(?:date|datetime|datum|fecha)|.*日期|时间|年月|月份|month", re.I
+)
+
+
+@dataclass(frozen=True)
+class Style:
+    kind: Kind
+    mark: Mark = "."
+    form: DateForm = "ymd"
+    is_code: bool = False
+    rivals: tuple["Style", ...] = ()  # read every cell so far too, but as other values
+
+    def parse(self, cell: Raw) -> float | None:
+        if self.kind == "date":
+            return parse_date(cell, self.form)
+        return parse_number(cell, self.mark)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the user, or else the rest of the file, says about a column that could go either way."""
+
+    options: ImportOptions
+    marks: frozenset[Mark]  # the decimal marks that some column leaves no doubt of
+    semicolons: bool
+
+    @classmethod
+    def of(
+        cls, samples: Sequence[Sequence[Raw]], options: ImportOptions, sep: str | None
+    ) -> "Habits":
+        marks: set[Mark] = set()
+        for sample in samples:
+            marked = [c for c in sample[:50] if isinstance(c, str) and ("." in c or "," in c)]
+            best, values = _best_readers([Style("number", mark) for mark in OTHER_MARK], marked)
+            if len(best) == 1 and values[0].count(None) * 2 < len(marked):
+                marks.add(best[0].mark)
+        return cls(options, frozenset(marks), sep == "semicolon")
+
+    @property
+    def mark(self) -> Mark:
+        return self.options.decimal or ("," if self.marks == {","} else ".")
+
+    @property
+    def continental(self) -> bool:
+        return "," in self.marks or (self.semicolons and not self.marks)
+
+
+def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | None) -> Style:
+    """`kind` is given when it is already settled."""
+    cells = [cell for cell in sample if not is_missing(cell)]
+    if kind == "text":
+        return Style("text")
+    if kind == "date":
+        return _date_style(cells, habits, bare=True)
+    number = _number_style(cells, habits)
+    if kind == "number" or not cells:
+        return number
+    if _reads_enough(number, cells):
+        return _date_in_digits(name, cells) or (
+            Style("text", is_code=True) if _are_codes(cells) else number
+        )
+    date = _date_style(cells, habits, bare=False)
+    return date if _reads_enough(date, cells) else Style("text")
+
+
+def are_few(odd: Sequence[Raw], read: int) -> bool:
+    """Odd cells are a few slips, or one or two stand-ins such as "<0.01", among real values."""
+    return len(odd) * 9 <= read or (len(odd) < read and len(set(odd)) <= 2)
+
+
+def _reads_enough(style: Style, cells: Sequence[Raw]) -> bool:
+    odd = [cell for cell in cells if style.parse(cell) is None]
+    return are_few(odd, len(cells) - len(odd))
+
+
+def _best_readers(
+    styles: Sequence[Style], cells: Sequence[Raw]
+) -> tuple[list[Style], list[list[float | None]]]:
+    """The styles that read the most cells, less any that only repeats an earlier one's values."""
+    readings = [[style.parse(cell) for cell in cells] for style in styles]
+    fewest = min(values.count(None) for values in readings)
+    best = [
+        index
+        for index, values in enumerate(readings)
+        if values.count(None) == fewest and values not in readings[:index]
+    ]
+    return [styles[index] for index in best], [readings[index] for index in best]
+
+
+def _number_style(cells: Sequence[Raw], habits: Habits) -> Style:
+    marked = [c for c in cells if isinstance(c, str) and re.search("[.,．，]", c)]
+    commas = any("," in cell for cell in marked)
+    mark = habits.mark
+    if commas and habits.continental and not habits.options.decimal:
+        mark = ","
+    best, _values = _best_readers([Style("number", m) for m in (mark, OTHER_MARK[mark])], marked)
+    # 1.234 is just that, unless something in the file says that points may group thousands.
+    if habits.options.decimal or not (commas or habits.continental):
+        return best[0]
+    return replace(best[0], rivals=tuple(best[1:]))
+
+
+def _date_style(cells: Sequence[Raw], habits: Habits, bare: bool) -> Style:
+    slashes = any("/" in text_of(cell) for cell in cells)
+    forms: list[DateForm] = ["mdy", "dmy"] if slashes and not habits.continental else ["dmy", "mdy"]
+    forms += ["ymd", "bare"] if bare else ["ymd"]
+    if order := habits.options.date_order:
+        forms.insert(0, order)
+    best, values = _best_readers([Style("date", form=form) for form in forms], cells)
+    if best[0].form == order or len(best) == 1:
+        return best[0]
+    ranked = sorted(best, key=lambda style: _unevenness(values[best.index(style)]))
+    return replace(ranked[0], rivals=tuple(ranked[1:]))
+
+
+def _unevenness(times: Sequence[float | None]) -> float:
+    """Dates in a table mostly run one way in even steps; a wrong order makes them jump."""
+    steps = [b - a for a, b in pairwise(time for time in times if time is not None) if a != b]
+    if not steps or min(steps) < 0 < max(steps):
+        return float("inf")
+    return round(max(map(abs, steps)) / abs(median(steps)))
+
+
+def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
+    """20210208 is a date anywhere; Excel's 45322 and the month 202401 only under a date's name."""
+    first = unwrapped(text_of(cells[0]))
+    if not re.fullmatch(r"\d{5,14}(\.\d+)?", first):
+        return None
+    named = bool(_DATE_NAME.fullmatch(name)) and float(first) > 20_000
+    style = Style("date", form="bare" if named else "ymd")
+    if named:
+        return style if _reads_enough(style, cells) else None
+    return style if all(style.parse(cell) is not None for cell in cells) else None
+
+
+def _are_codes(cells: Sequence[Raw]) -> bool:
+    """Digits that a number would damage, by losing leading zeros or the end of a long ID."""
+    texts = [unwrapped(cell) for cell in cells if isinstance(cell, str)]
+    if len(texts) < len(cells) or not all(text.isdigit() for text in texts):
+        return False
+    return min(map(len, texts)) >= 16 or any(len(text) >= 3 and text[0] == "0" for text in texts)

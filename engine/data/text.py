@@ -1,0 +1,218 @@
+"""A text file as a Grid. Python splits small files and untidy stretches; pandas the rest."""
+
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, repeat
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from engine.data.encoding import Decoder, binary_error, is_binary, pieces
+from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
+from engine.data.options import ImportOptions
+from engine.data.separators import Splitter, find_separator, named
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress
+
+SMALL_PIECE = 1 << 16
+LARGE_PIECE = 1 << 22
+LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
+_RULE_OR_FENCE = re.compile(r"^(?:```\w*|[-=+|: ]*[-=]{3}[-=+|: ]*|\"?sep=.\"?[,;]*)$", re.M)
+_USUAL_MISSING = [
+    "",
+    "NA",
+    "N/A",
+    "n/a",
+    "NaN",
+    "nan",
+    "null",
+    "NULL",
+    "None",
+    "?",
+    "-",
+    "--",
+    "#N/A",
+]
+
+
+class TextGrid:
+    def __init__(self, file: BinaryIO, options: ImportOptions, progress: Progress):
+        self._file = file
+        self._progress = progress
+        self._size = file.seek(0, io.SEEK_END)
+        self._encoding = options.encoding
+        self._head_rows = HEAD_ROWS + (options.header_row or 0)
+        text, _rest = self._open()
+        if not text.strip():
+            raise InputError(_("The file is empty."))
+        self.separator = named(options.separator) if options.separator else find_separator(text)
+        self._splitter = Splitter(self.separator, text)
+        self.misfits: list[Row] = []
+        self.cut_off = False
+        self.height = 0
+        self.head = self._rows(_RULE_OR_FENCE.sub("", text))[: self._head_rows]
+        check_size(1, max((len(row.cells) for row in self.head), default=0))
+        self.height = int(self.height * self._size / file.tell())
+
+    @property
+    def encoding(self) -> str:
+        return self._decoder.name or "utf-8"
+
+    def _open(self) -> tuple[str, Iterator[bytes]]:
+        """The text of the head, and the pieces after it."""
+        self._file.seek(0)
+        self._decoder = Decoder(self._encoding)
+        self._piece_size = SMALL_PIECE
+        rest = pieces(self._file, self._decoder, iter(lambda: self._piece_size, 0))
+        head = b""
+        for piece in rest:
+            head += piece
+            if is_binary(head):
+                raise binary_error()
+            self._progress(0)
+            if len(head) > 1 << 16 and max(head.count(b"\n"), head.count(b"\r")) > self._head_rows:
+                break
+        return _text(head).removeprefix("\ufeff"), rest
+
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Iterator[Block]:
+        if self.height * width > MAX_CELLS:
+            self._count_lines(width)
+        self._splitter.width = width
+        self.misfits, self.height = [], 0
+        text, rest = self._open()
+        yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
+        is_large = (
+            self._size > LARGE_FILE and self.separator != "none" and not self._splitter.by_phrase
+        )
+        self._piece_size = LARGE_PIECE if is_large else SMALL_PIECE
+        parsed = (
+            _in_two_threads(lambda piece: self._parse(piece, plain), rest)
+            if is_large
+            else zip(rest, repeat(None))
+        )
+        for piece, columns in parsed:
+            if columns:
+                start, self.height = self.height, self.height + len(columns[0])
+                yield Block(np.arange(start + 1, self.height + 1), columns)
+            else:
+                for part in pieces(io.BytesIO(piece), Decoder("utf-8"), repeat(SMALL_PIECE)):
+                    yield self._block(_text(part), width, first_row)
+
+    def _count_lines(self, width: int) -> None:
+        """Refuses a table past the limit without parsing it."""
+        self._file.seek(0)
+        lines = 0
+        while data := self._file.read(LARGE_PIECE):
+            lines += int(
+                np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            ) or data.count(b"\r")
+            check_size(lines - self._head_rows, width)
+            self._progress(0)
+
+    def _rows(self, text: str) -> list[Row]:
+        rows = self._splitter.split(text)
+        if rows is None:
+            message = _(
+                "A quotation mark opens a cell on or after row {row:,} and nothing closes it. "
+                "The file may be cut off."
+            )
+            line = text.count("\n", 0, text.rfind('"'))
+            raise InputError(message.format(row=self.height + line + 1))
+        start, self.height = self.height, self.height + len(rows)
+        return [Row(n, cells) for n, cells in enumerate(rows, start + 1) if "".join(cells).strip()]
+
+    def _block(self, text: str, width: int, first_row: int) -> Block:
+        rows = [row for row in self._rows(text) if row.number >= first_row]
+        misfits = [row for row in rows if len(row.cells) != width and self._is_misfit(row, width)]
+        if rows and not text.endswith("\n") and self._is_cut_off(rows):
+            self.cut_off = True
+            misfits = [*(row for row in misfits if row is not rows[-1]), rows[-1]]
+        self.misfits += misfits
+        numbers = {row.number for row in misfits}
+        return Block.of_rows([row for row in rows if row.number not in numbers], width)
+
+    def _is_misfit(self, row: Row, width: int) -> bool:
+        """After an extra cell, or a gap between spaces, no cell is surely under its own name."""
+        return row.filled[-1] >= width or (self.separator == "spaces" and len(row.cells) < width)
+
+    def _is_cut_off(self, rows: Sequence[Row]) -> bool:
+        """The file stops in a row that is shorter than all those before it, and is no footnote."""
+        before = [row for row in [*self.head[-20:], *rows[-20:]] if row.number < rows[-1].number][
+            -5:
+        ]
+        last = rows[-1].cells
+        has_digits = [
+            bool(re.match(r"\W*\d", str(row.cells[0]))) for row in (*before[-1:], rows[-1])
+        ]
+        return (
+            bool(before)
+            and all(len(last) < len(row.cells) for row in before)
+            and (len(last) > 1 or all(has_digits))
+        )
+
+    def _parse(self, piece: bytes, plain: Sequence[str | None]) -> list[Cells] | None:
+        """The columns of a piece, if pandas finds it regular."""
+        import pandas as pd
+
+        separator = self._splitter.character
+        if not piece.endswith((b"\n", b"\r")) or b"\0" in piece:
+            return None
+        if not separator.isascii():
+            piece, separator = piece.replace(separator.encode(), b"\x1f"), "\x1f"
+        mark = Counter(m for m in plain if m and m != separator).most_common(1) or [(".", 0)]
+        bare = [index for index, m in enumerate(plain) if m == mark[0][0]]
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(piece),
+                sep=r"\s+" if separator == "spaces" else separator,
+                header=None,
+                decimal=mark[0][0],
+                dtype=dict.fromkeys(set(range(len(plain))) - set(bare), object) or None,
+                na_values=dict.fromkeys(bare, _USUAL_MISSING),
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        except (ValueError, OverflowError):
+            return None
+        columns = [_cells(series) for _name, series in frame.items()]
+        if len(columns) != len(plain) or any(cells is None for cells in columns):
+            return None
+        last = frame.iloc[:, -1]
+        if separator == "spaces" and (last.isna() | (last == "")).any():
+            return None
+        return columns
+
+
+def _cells(series: Any) -> Any:
+    if series.dtype.kind in "iuf":
+        return series.to_numpy()
+    cells = series.to_numpy(object, na_value="").tolist()
+    return cells if set(map(type, cells)) == {str} else None
+
+
+def _text(data: bytes) -> str:
+    text = data.decode().replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "").removesuffix("\x1a")
+
+
+def _in_two_threads(
+    work: Callable[[bytes], Any], items: Iterator[bytes]
+) -> Iterator[tuple[bytes, Any]]:
+    """In order, and only a little ahead, so that memory stays bounded and cancelling is quick."""
+    pool = ThreadPoolExecutor(2)
+    waiting: deque[tuple[bytes, Future[Any]]] = deque()
+    try:
+        for item in chain(items, [b""]):
+            if item:
+                waiting.append((item, pool.submit(work, item)))
+            while len(waiting) > (2 if item else 0):
+                done, future = waiting.popleft()
+                yield done, future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
