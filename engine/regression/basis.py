@@ -7,6 +7,7 @@ where the product so far is largest (Leja's order), never are. Centring is the f
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,7 +39,8 @@ class Basis:
         # Column j of `to_terms` gives the basis's column j as a combination of the terms.
         self.to_terms: Pair = exactly(np.eye(width))
         self.noise = np.zeros(width)  # the length of the error that rounding can put in a column
-        source, column, polynomial = design.in_table(ALL), np.ones(0), [Fraction(1)]
+        source, polynomial = design.in_table(ALL), [Fraction(1)]
+        column: Vector = np.ones(0)
         for index, term in enumerate(terms):
             progress(index / len(terms))
             x, place = term.base(source), index + design.intercept
@@ -59,7 +61,7 @@ class Basis:
             self.noise[place] = noise * scale
             polynomial = [
                 (lower - Fraction(centre) * same) * Fraction(scale)
-                for lower, same in zip([0, *polynomial], [*polynomial, 0], strict=True)
+                for lower, same in pairwise([Fraction(0), *polynomial, Fraction(0)])
             ]
             for power, weight in enumerate(polynomial):
                 if weight:

@@ -14,7 +14,7 @@ from engine.progress import Progress
 from engine.regression.basis import Basis
 from engine.regression.model import Design
 from engine.regression.moments import blocks, part
-from engine.regression.solution import Solution, inverse_root, row_lengths
+from engine.regression.solution import Solution, inverse_root, row_lengths, triangle_of
 from engine.regression.twofold import Pair, add, exactly, gram, matmul
 
 QR_ERROR = 2e-15  # relative to a column's length
@@ -30,7 +30,8 @@ class Redundant:
 
 def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     basis = Basis(design, part(progress, 0, 0.05))
-    triangle = _triangle(design, basis, part(progress, 0.05, 0.25))
+    pieces = blocks(len(design), basis.width, part(progress, 0.05, 0.25), 2 * basis.width)
+    triangle = triangle_of((basis.rough(design, rows) for rows in pieces), basis.width)
     change, relations = _orthonormalise(triangle, basis, part(progress, 0.25, 0.3))
     if relations:
         return Redundant(relations)
@@ -67,14 +68,6 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     explained = sums[0][-1, :-2] @ root
     regression_sum = float(np.sum((explained[int(design.intercept) :] / target.scale) ** 2))
     return Solution(coefficients, factor, regression_sum, residual_sum, project, True)
-
-
-def _triangle(design: Design, basis: Basis, progress: Progress) -> Matrix:
-    """R of the QR factorisation, a block of rows at a time."""
-    triangle = np.zeros((basis.width, basis.width))
-    for rows in blocks(len(design), basis.width, progress, at_least=2 * basis.width):
-        triangle = np.linalg.qr(np.hstack([basis.rough(design, rows), triangle.T]).T, "r")
-    return triangle
 
 
 def _orthonormalise(

@@ -44,8 +44,8 @@ def default_features(table: Table, target: str) -> tuple[str, ...]:
 
 def _repeats(column: Column) -> bool:
     """Categories recur, as names and comments do not."""
-    sample = column.values[:: len(column.values) // MAX_TERMS + 1]
-    sample = [value for value in sample if value is not None]
+    step = len(column.values) // MAX_TERMS + 1
+    sample = [value for value in column.values[::step] if value is not None]
     return 1 < len(set(sample)) <= 0.75 * len(sample)
 
 

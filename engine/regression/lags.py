@@ -23,7 +23,7 @@ MAX_LAGS = 60
 def lagged_design(
     values: Vector, name: str, lags: int, holdout: float = 0.0, progress: Progress = unwatched
 ) -> Design:
-    """The last `holdout` of the days that can be predicted are held out. `rows` index `values`."""
+    """Holds out the last `holdout` of the days, whatever the lags. `rows` index `values`."""
     if not 1 <= lags <= MAX_LAGS:
         message = _("The number of lags must be from 1 to {limit}.")
         raise InputError(message.format(limit=MAX_LAGS), "lags")
@@ -34,13 +34,13 @@ def lagged_design(
             "are needed. Use fewer lags or a longer series."
         )
         raise InputError(message.format(name=name, rows=len(values), needed=lags + needed), "lags")
-    training = len(days) - held_count(len(days), holdout)
+    training = len(days) - held_count(len(values), holdout)
     if training < needed:
         message = _(
             "Too few rows are left for training: {rows:,}, where these lags need {needed:,}. "
             "Hold out fewer days, or use fewer lags."
         )
-        raise InputError(message.format(rows=training, needed=needed), "holdout")
+        raise InputError(message.format(rows=max(training, 0), needed=needed), "holdout")
     # Every lag is a view of one padded copy, and reaches one day past the end, for the forecast.
     padded = np.concatenate([np.full(lags, np.nan), values, [np.nan]])
     terms = [

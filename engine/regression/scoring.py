@@ -11,6 +11,7 @@ from engine.i18n import N_, _
 from engine.progress import Progress, unwatched
 from engine.regression.model import Design
 from engine.regression.moments import blocks
+from engine.regression.solution import triangle_of
 from engine.sheet import Cell, Sheet
 
 NO_CHANGE, TRAINING_MEAN = N_("No change"), N_("Training mean")
@@ -40,11 +41,10 @@ class MeanSquaredError:
 
     def __init__(self, design: Design, progress: Progress = unwatched):
         self._means, self._intercept = design.measured(progress).means, design.intercept
-        triangle = np.empty((len(self._means), 0))
-        for rows in blocks(len(design), len(self._means), progress, 2 * len(self._means)):
-            stacked = np.hstack([design.shifted(rows, self._means), triangle])
-            triangle = np.linalg.qr(stacked.T, "r").T
-        self._root = triangle / math.sqrt(len(design))
+        width = len(self._means)
+        pieces = blocks(len(design), width, progress, 2 * width)
+        triangle = triangle_of((design.shifted(rows, self._means) for rows in pieces), width)
+        self._root = triangle.T / math.sqrt(len(design))
 
     def __call__(self, points: Matrix) -> Vector:
         """For each row of coefficients, in the user's units."""

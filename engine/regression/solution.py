@@ -1,6 +1,6 @@
 """What either way of solving least squares hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,14 @@ def row_lengths(matrix: Matrix) -> Vector:
     """Safe from overflow, as a plain sum of squares is not."""
     largest = np.abs(matrix).max(axis=1, keepdims=True)
     return largest[:, 0] * np.linalg.norm(matrix / largest, axis=1)
+
+
+def triangle_of(pieces: Iterable[Matrix], width: int) -> Matrix:
+    """R of the QR factorisation of a tall matrix, from transposed blocks of its rows."""
+    triangle: Matrix = np.zeros((width, width))
+    for piece in pieces:
+        triangle = np.asarray(np.linalg.qr(np.hstack([piece, triangle.T]).T, "r"))
+    return triangle
 
 
 def inverse_root(gram: Matrix) -> Matrix:
