@@ -1,9 +1,9 @@
 """Builders that simplify as a person would. They may widen a domain: x/x becomes 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from engine.formula.graph import MINUS_ONE, ONE, ZERO, E, Node, Rational, fold, node, number
+from engine.formula.graph import MINUS_ONE, ONE, ZERO, E, Node, Rational, node, number, walk
 
 # The product rule squares the width of a product, so wider ones are split into "group" nodes.
 _WIDEST_PRODUCT = 8
@@ -12,7 +12,15 @@ _FACTOR_RANKS = {"number": 0, "constant": 1, "variable": 2, "sum": 3}
 
 
 def simplify(expression: Node) -> Node:
-    return fold(expression, lambda item, args: apply(item.op, *args) if args else item)
+    return substitute([expression], {})[0]
+
+
+def substitute(expressions: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
+    """Simplifies too."""
+    done = dict(replacements)
+    for item in walk(expressions, replacements):
+        done[item] = apply(item.op, *(done[arg] for arg in item.args)) if item.args else item
+    return [done[expression] for expression in expressions]
 
 
 def apply(op: str, *args: Node) -> Node:
@@ -58,6 +66,9 @@ def add(*terms: Node) -> Node:
             for inner, core in map(split_coefficient, parts(rest, "sum"))
         )
         pairs = opened if len(opened) <= len(pairs) else pairs
+    if len(pairs) == 2 and pairs[0][0] < 0 < pairs[1][0]:
+        pairs.reverse()  # y - 1 rather than -1 + y
+    pairs[1:] = sorted(pairs[1:], key=lambda pair: pair[1] is ONE)
     scaled = [_scaled(coefficient, parts(rest, "product")) for coefficient, rest in pairs]
     return _joined("sum", scaled, ZERO)
 

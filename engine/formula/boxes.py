@@ -1,6 +1,7 @@
 """Typeset mathematics as nested boxes. The window gives them fonts and sizes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 
@@ -56,11 +57,11 @@ def plain_text(box: Box) -> str:
             return f" {text} " if style == "operator" else text
         case Row(items):
             text = plain_text(items[0])
-            for before, item in zip(items, items[1:], strict=False):
+            for before, item in pairwise(items):
                 piece = plain_text(item)
                 apart = _stands_apart(before) or _stands_apart(item)
-                touching = text[-1] not in " −" and piece[0] not in " ,"
-                called = _is_function(before) and isinstance(item, Brackets)
+                touching = text[-1] not in " −·∂" and piece[0] not in " ,·"
+                called = is_function(before) and isinstance(item, Brackets)
                 text += " " + piece if apart and touching and not called else piece
             return text
         case Ratio(top, bottom):
@@ -78,19 +79,20 @@ def plain_text(box: Box) -> str:
 def _as_unit(box: Box, *only_with: str) -> str:
     """In brackets if it has several parts; given `only_with`, if one of those joins them."""
     items = box.items if isinstance(box, Row) else (box,)
-    loose = isinstance(box, Row | Ratio)
+    whole = is_function(items[0]) or items[0] == Text("∂")
+    loose = isinstance(box, Row | Ratio) and not (whole and len(items) == 2)
     if only_with:
         loose = any(isinstance(item, Ratio) or plain_text(item) in only_with for item in items)
     return f"({plain_text(box)})" if loose else plain_text(box)
 
 
-def _is_function(box: Box) -> bool:
+def is_function(box: Box) -> bool:
     core = box.base if isinstance(box, Scripts) else box
     return isinstance(core, Text) and core.style == "function"
 
 
 def _stands_apart(box: Box) -> bool:
     if isinstance(box, Scripts):
-        return _is_function(box)
+        return is_function(box)
     is_word = isinstance(box, Text) and len(box.text) > 1 and box.text[0].isalpha()
     return is_word or isinstance(box, Ratio)

@@ -13,7 +13,7 @@ from engine.formula.graph import Node, natural_order
 from engine.formula.notation import CUT, EQUALS, Notation, has_decimals, listed, name_box
 from engine.formula.program import Program
 
-_SYMBOLS_SHOWN = 150
+_SYMBOLS_SHOWN = 90
 _PARTIALS_SHOWN = 6
 
 

@@ -49,7 +49,8 @@ def variable(name: str) -> Node:
     return node("variable", value=name)
 
 
-ZERO, ONE, TWO, MINUS_ONE, HALF = map(number, (0, 1, 2, -1, Fraction(1, 2)))
+ZERO, ONE, TWO, MINUS_ONE = map(number, (0, 1, 2, -1))
+HALF = number(Fraction(1, 2))
 E, PI = node("constant", value="e"), node("constant", value="π")
 
 

@@ -98,7 +98,7 @@ class Notation:
                     top += [number(size.numerator)] * (size.numerator != 1)
                     bottom.append(number(size.denominator))
             elif exponent == -1:
-                bottom += base.args if base.op == "product" and base.args[0].value != -1 else [base]
+                bottom.append(base)
             elif exponent < 0:
                 bottom.append(node("power", base, number(-exponent)))
             else:
@@ -117,9 +117,8 @@ class Notation:
                 box = _number_box(factor.value)
             else:
                 box = self.box(factor)
-            if factor.op == "sum" and not (in_ratio and len(factors) == 1):
-                box = Brackets(box)
-            elif len(factors) > 1 and _first(box) == Text("−"):
+            loose = factor.op == "sum" or _first(box) == Text("−")
+            if loose and not (in_ratio and len(factors) == 1):
                 box = Brackets(box)
             if i and _needs_dot(boxes[-1], box):
                 boxes.append(_DOT)
@@ -187,7 +186,9 @@ def _first(box: Box) -> Box:
 def _needs_dot(before: Box, after: Box) -> bool:
     """Between numbers, and beside a name of several letters, which would look like a product."""
     left, right = _first(before), _first(after)
-    if isinstance(after, Ratio) or (isinstance(right, Text) and right.text[0].isdigit()):
+    if Ratio in (type(before), type(after)) or (
+        isinstance(right, Text) and right.text[0].isdigit()
+    ):
         return True
     if isinstance(left, Text) and left.text[0].isdigit():
         return isinstance(before, Row)  # 2×10⁹·x
@@ -205,4 +206,4 @@ def _number_box(value: Rational) -> Box:
         return Text(f"{rounded:f}")
     tens = Scripts(Text("10"), row(Text("−"), Text(str(-scale))) if scale < 0 else Text(str(scale)))
     digits = f"{rounded.scaleb(-scale):f}"
-    return row(Text(digits), Text("×"), tens)
+    return tens if digits == "1" else row(Text(digits), Text("×"), tens)

@@ -22,7 +22,8 @@ class FormulaObjective(Objective):
         slopes = within_domain(formula.gradient, formula.expression)
         self._gradient = Program(slopes, formula.variables)
         self.cost = 1.0 + 0.03 * len(self._gradient) + 0.05 * self._size
-        self.is_quadratic = formula.is_quadratic and self._is_convex()
+        if formula.is_quadratic:
+            self.is_quadratic = least_curvature(self.hessian(np.zeros(self._size))) >= 0
 
     def value(self, x: Vector) -> float:
         return self.formula.program.on_floats(*x.tolist())[0]
@@ -56,16 +57,18 @@ class FormulaObjective(Objective):
             names += tuple(rate.value for rate in direction.values())
         return Program(within_domain(entries, self.formula.expression), names)
 
-    def _is_convex(self) -> bool:
-        hessian = self.hessian(np.zeros(self._size))
-        if not np.isfinite(hessian).all() or (np.diag(hessian) < 0).any():
-            return False
-        # On a unit diagonal, a faint negative curvature cannot hide behind a steep positive one.
-        scales = np.sqrt(np.diag(hessian))
-        if hessian[scales == 0].any():
-            return False
-        scales[scales == 0] = 1
-        return bool(np.linalg.eigvalsh(hessian / scales / scales[:, None])[0] > -1e-13)
+
+def least_curvature(hessian: Matrix) -> float:
+    """The lowest eigenvalue on a unit diagonal, where no steep direction hides a faint one.
+
+    It is exactly 0 when rounding could explain it.
+    """
+    diagonal = np.diag(hessian)
+    if not np.isfinite(hessian).all() or hessian[diagonal <= 0].any():
+        return -np.inf
+    scales = np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    least = float(np.linalg.eigvalsh(hessian / scales / scales[:, None])[0])
+    return least if abs(least) > 1e-15 * len(hessian) else 0.0
 
 
 def _columns(results: list[Vector], length: int) -> Matrix:

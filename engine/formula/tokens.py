@@ -87,7 +87,7 @@ class _Scanner:
         likely = sorted(columns, key=lambda name: (len(name), name in typed), reverse=True)
         self._columns = [(_plain(name), name) for name in likely if name[:1].isalpha()]
         self._columns = [pair for pair in self._columns if pair[0] in text]
-        alone = re.findall(r"(?<![A-Za-z])(?:sin)?([A-Za-z])(?![A-Za-z])", text)
+        alone = re.findall(r"(?<![A-Za-z])(?:sin(?=t))?([A-Za-z])(?![A-Za-z])", text)
         declared = re.match(r"\s*\w\s*\(([\w\s,]*)\)\s*=", text)
         main = [name for plain, name in self._columns] if columns else [*"xyzt"]
         self._splitter = Splitter(

@@ -1,0 +1,197 @@
+"""A typed model, such as y = a·exp(−bx) + c: names of columns are data, and the rest parameters."""
+
+from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.errors import InputError
+from engine.formula.algebra import simplify
+from engine.formula.boxes import Box, plain_text, row
+from engine.formula.calculus import degree, derivative
+from engine.formula.functions import SPELLINGS
+from engine.formula.grammar import read
+from engine.formula.graph import Node, natural_order, walk
+from engine.formula.guess import Guesser
+from engine.formula.notation import EQUALS, Notation, has_decimals
+from engine.formula.parser import heading_length
+from engine.formula.program import Program
+from engine.formula.tokens import Token, tokenize
+from engine.i18n import _
+
+_SYMBOLS_SHOWN = 150
+
+
+class Model:
+    """Parameters and inputs are given in the order of their names here, as arrays that broadcast."""
+
+    def __init__(self, left: Node, right: Node, columns: Sequence[str]):
+        self._left, self._right = left, right
+        self.target_columns = tuple(name for name in columns if name in left.names)
+        self.inputs = tuple(name for name in columns if name in right.names)
+        self.parameters = natural_order(right.names - set(columns))
+        self.has_corners = any(item.op in ("abs", "max", "min") for item in walk([right]))
+        self._names = self.parameters + self.inputs
+
+    @property
+    def target_name(self) -> str:
+        if self._left.op == "variable":
+            return self._left.value
+        return plain_text(Notation(has_decimals(self._left), _SYMBOLS_SHOWN).box(self._left))
+
+    def typeset(self) -> Box:
+        notation = Notation(has_decimals(self._left) or has_decimals(self._right), _SYMBOLS_SHOWN)
+        return row(notation.box(self._left), EQUALS, notation.box(self._right))
+
+    def target(self, columns: Sequence[Vector]) -> Vector:
+        return Program([self._left], self.target_columns).on_arrays(*columns)[0]
+
+    def predict(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> Matrix:
+        return self._value.on_arrays(*parameters, *inputs)[0]
+
+    def linearise(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> list[Any]:
+        """The prediction, then its derivative in each parameter."""
+        return self._value_and_slopes.on_arrays(*parameters, *inputs)
+
+    def bends(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> list[Any]:
+        """The second derivatives, in the order of np.triu_indices."""
+        return self._bends.on_arrays(*parameters, *inputs)
+
+    def linear_among(self, names: Collection[str]) -> list[str]:
+        """As many of these parameters as can be found together by linear least squares."""
+        single = [name for name in names if degree(self._simplified, [name]) == 1]
+        chosen: list[str] = []
+        for name in single:
+            if degree(self._simplified, [*chosen, name]) == 1:
+                chosen.append(name)
+        return chosen
+
+    def guesses(
+        self,
+        known: Mapping[str, float],
+        inputs: Sequence[Vector],
+        y: Vector,
+        random: np.random.Generator,
+        count: int,
+    ) -> Matrix:
+        """Rows of parameters that suit the scales of the data, with the `known` ones as given."""
+        guesser = Guesser(dict(zip(self.inputs, inputs, strict=True)), known, random, count)
+        return guesser.guess(self._simplified, y, self.parameters)
+
+    @cached_property
+    def _simplified(self) -> Node:
+        return simplify(self._right)
+
+    @cached_property
+    def _slopes(self) -> list[Node]:
+        return [derivative(self._simplified, name) for name in self.parameters]
+
+    @cached_property
+    def _value(self) -> Program:
+        return Program([self._right], self._names)
+
+    @cached_property
+    def _value_and_slopes(self) -> Program:
+        return Program([self._right, *self._slopes], self._names)
+
+    @cached_property
+    def _bends(self) -> Program:
+        pairs = zip(*np.triu_indices(len(self.parameters)), strict=True)
+        return Program(
+            [derivative(self._slopes[i], self.parameters[j]) for i, j in pairs], self._names
+        )
+
+
+def quote(name: str) -> str:
+    """What to type for a column."""
+    plain = name.replace("_", "").isalnum() and name[0].isalpha() and name.lower() not in SPELLINGS
+    return name if plain else "`" + name.replace("`", "``") + "`"
+
+
+def parse_model(text: str, columns: Sequence[str]) -> Model:
+    """Raises an InputError whose span marks the characters at fault."""
+    tokens = _resolve_e(tokenize(text, columns))
+    everything = (0, len(text))
+    equals = next((i for i, token in enumerate(tokens) if token.kind == "="), None)
+    if not equals:
+        message = _("Start with the column to predict and “=”, as in y = a*x + b.")
+        raise InputError(message, span=everything)
+    # y(x) = ... names the column y; it is not y times x.
+    left_tokens = tokens[:1] if heading_length(tokens) else tokens[:equals]
+    right_tokens = tokens[equals + 1 :]
+    used = {token.text for token in left_tokens + right_tokens if token.kind == "column"}
+    unused = [name for name in columns if name not in used]
+    for token in left_tokens:
+        if token.kind == "name" or (token.kind == "column" and token.text not in columns):
+            raise _no_column(token, unused or columns, columns)
+    for token in right_tokens:
+        if token.kind == "column" and token.text not in columns:
+            raise _no_column(token, unused, columns)
+
+    left = read([*left_tokens, tokens[equals]], text)
+    if len(right_tokens) == 1:
+        message = _("Something is missing after “{text}”.").format(text="=")
+        raise InputError(message, span=tokens[equals].span)
+    model = Model(left, read(right_tokens, text), columns)
+    if not model.target_columns:
+        raise InputError(_("The left side must use the column to predict."), span=tokens[0].span)
+    for token in right_tokens:
+        _check_name(token, model, unused)
+    if not model.inputs:
+        message = _("The right side uses no column. The columns are: {names}.")
+        raise InputError(message.format(names=", ".join(columns[:30])), span=everything)
+    if not model.parameters:
+        message = _(
+            "The model has no parameter to fit. Add a name that is not a column, as in a*x."
+        )
+        raise InputError(message, span=everything)
+    return model
+
+
+def _resolve_e(tokens: list[Token]) -> list[Token]:
+    """A bare e is the fifth of a, b, c, d, e; otherwise a final “+ e” is a textbook's error term."""
+    names = {token.text for token in tokens if token.kind == "name"}
+    if "d" in names:
+        return [
+            token._replace(kind="name")
+            if token[:2] == ("constant", "e") and after.kind != "^"
+            else token
+            for token, after in pairwise(tokens)
+        ] + tokens[-1:]
+    if [token[:2] for token in tokens[-3:-1]] == [("+", "+"), ("constant", "e")]:
+        return tokens[:-3] + tokens[-1:]
+    return tokens
+
+
+def _similar(name: str, columns: Sequence[str], closeness: float) -> str:
+    folded = {column.casefold(): column for column in columns}
+    matches = get_close_matches(name.casefold(), folded, 1, closeness)
+    return folded[matches[0]] if matches else ""
+
+
+def _no_column(token: Token, candidates: Sequence[str], columns: Sequence[str]) -> InputError:
+    message = _("There is no column “{name}”. The columns are: {names}.")
+    if similar := _similar(token.text, candidates, 0.6):
+        message = _("There is no column “{name}”. Did you mean “{similar}”?")
+    text = message.format(name=token.text, names=", ".join(columns[:30]), similar=similar)
+    return InputError(text, span=token.span)
+
+
+def _check_name(token: Token, model: Model, unused: Sequence[str]) -> None:
+    if token.kind == "column" and model.target_columns == (token.text,):
+        message = _("“{name}” is the column to predict, so it cannot be on the right side too.")
+        raise InputError(message.format(name=token.text), span=token.span)
+    # Short names such as b1 resemble too much, unless the model is left with no data at all.
+    is_word = len(token.text) > 2 or not token.text.isascii()
+    if token.kind == "name" and (is_word or not model.inputs):
+        similar = _similar(token.text, unused, 0.75 if token.text.isascii() else 0.6)
+        if similar:
+            message = _(
+                "“{name}” is not a column. Did you mean “{similar}”? "
+                "If it is a parameter, give it a name less like the column’s."
+            )
+            raise InputError(message.format(name=token.text, similar=similar), span=token.span)
