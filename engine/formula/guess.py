@@ -40,7 +40,7 @@ class Guesser:
         return np.hstack(columns)
 
     def _aim(self, item: Node, goal: Matrix | None, by_spread: Any = False) -> None:
-        """Sets the open parameters in `item` so that it is about `goal`, or varies by about that."""
+        """Sets the open parameters so that `item` is about `goal`, or varies by about that."""
         if not self._is_open(item):
             return
         if item.op == "variable":
@@ -51,7 +51,7 @@ class Guesser:
         elif item.op in ("product", "group"):
             self._aim_product(item.args, goal, by_spread)
         elif item.op == "power":
-            self._aim_power(*item.args, goal, by_spread)
+            self._aim_power(item.args[0], item.args[1], goal, by_spread)
         elif item.op in ("abs", "max", "min"):
             for arg in sorted(item.args, key=self._is_open):
                 self._aim(arg, goal)

@@ -27,7 +27,7 @@ _SYMBOLS_SHOWN = 150
 
 
 class Model:
-    """Parameters and inputs are given in the order of their names here, as arrays that broadcast."""
+    """Its methods take parameters and inputs in the order of their names, and broadcast them."""
 
     def __init__(self, left: Node, right: Node, columns: Sequence[str]):
         self._left, self._right = left, right
@@ -153,7 +153,7 @@ def parse_model(text: str, columns: Sequence[str]) -> Model:
 
 
 def _resolve_e(tokens: list[Token]) -> list[Token]:
-    """A bare e is the fifth of a, b, c, d, e; otherwise a final “+ e” is a textbook's error term."""
+    """After a, b, c and d, a bare e is a parameter. Otherwise a final “+ e” is the error term."""
     names = {token.text for token in tokens if token.kind == "name"}
     if "d" in names:
         return [

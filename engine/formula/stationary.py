@@ -38,6 +38,7 @@ class StationaryPoint:
 class Stationary:
     exact: bool  # every real solution, rather than those found within the range
     points: tuple[StationaryPoint, ...]  # from left to right
+    crowded: bool = False  # the range holds more than MOST_POINTS, so some are left out
 
 
 def stationary_points(formula: Formula, low: float, high: float) -> Stationary:
@@ -45,8 +46,9 @@ def stationary_points(formula: Formula, low: float, high: float) -> Stationary:
     try:
         return Stationary(True, tuple(_solve(formula.expression)))
     except (_NotRational, TooLarge):
-        with np.errstate(all="ignore"):
-            return Stationary(False, tuple(_search(formula, low, high)))
+        found = sorted(_search(formula, low, high), key=lambda p: abs(p.x - (low + high) / 2))
+        kept = sorted(found[:MOST_POINTS], key=lambda point: point.x)
+        return Stationary(False, tuple(kept), crowded=len(found) > MOST_POINTS)
 
 
 def quadratic_minimum(formula: Formula) -> Vector | None:
@@ -153,6 +155,7 @@ def _as_ratio(expression: Node, divisors: list[Polynomial]) -> tuple[Polynomial,
     return top, bottom
 
 
+@np.errstate(all="ignore")
 def _search(formula: Formula, low: float, high: float) -> list[StationaryPoint]:
     def compiled(item: Node) -> Callable[[Vector], Vector]:
         program = Program(within_domain([item], formula.expression), formula.variables)
@@ -192,9 +195,7 @@ def _search(formula: Formula, low: float, high: float) -> list[StationaryPoint]:
     pole = abs(slope(xs + near)) > 700 * abs(slope(xs + 1000 * near))
     pole &= abs(slope(xs - near)) > 700 * abs(slope(xs - 1000 * near))
     usable = np.flatnonzero(np.isfinite(values) & ~pole & (low <= xs) & (xs <= high))
-    kept = sorted(usable, key=lambda i: abs(xs[i] - (low + high) / 2))[:MOST_POINTS]
-    kept.sort(key=lambda i: xs[i])
-    return [StationaryPoint(float(xs[i]), float(values[i]), found[i][1]) for i in kept]
+    return [StationaryPoint(float(xs[i]), float(values[i]), found[i][1]) for i in usable]
 
 
 def _crossings(function: Callable[[Vector], Vector], grid: Vector, signs: Vector) -> Vector:

@@ -1,0 +1,153 @@
+"""From a model and a table to a fit, or to the reason why there is none."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from engine.arrays import Indices, Vector
+from engine.errors import InputError
+from engine.i18n import N_, _, ngettext
+from engine.progress import Progress, unwatched
+from engine.regression.curve.curve import Curve, CurveModel
+from engine.regression.curve.result import CurveFit
+from engine.regression.curve.rows import join
+from engine.regression.curve.search import Search
+from engine.regression.curve.solver import NONE, Landing, descend
+from engine.regression.model import listed
+from engine.regression.moments import part
+from engine.table import Table
+
+_SAMPLE_ROWS = 4000  # a larger table is first fitted on this many
+
+
+@np.errstate(all="ignore")
+def fit_curve(
+    model: CurveModel,
+    table: Table,
+    start: Mapping[str, float] | None = None,
+    fixed: Mapping[str, float] | None = None,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> CurveFit:
+    """Start values that are not given are searched for. A failed fit raises an InputError."""
+    start, fixed = dict(start or {}), dict(fixed or {})
+    _check_values(model, start, "start")
+    _check_values(model, fixed, "fixed")
+    curve, left_out = join(model, table, fixed, part(progress, 0, 0))
+    random = np.random.default_rng(seed)
+    sample = curve.sample(_SAMPLE_ROWS, random)
+    known, failures = start | fixed, []
+
+    begin = None
+    if len(known) == len(model.parameters):
+        begin = np.array([known[name] for name in model.parameters])
+        _check_defined(curve, begin, True, part(progress, 0, 0))
+        # Projection is surer, but it ignores the start's linear values, which tell peaks apart.
+        for linear in (NONE, curve.linear):
+            failures.append(_land(curve, sample, begin, linear, part(progress, 0.1, 0.1)))
+            if failures[-1].is_solution():
+                return CurveFit(failures[-1], begin, left_out)
+
+    # Start values that lead nowhere are no reason to go without the answer.
+    for given in [known, fixed] if start and begin is None else [fixed]:
+        search = Search(sample, given, random, part(progress, 0.1, 0.7))
+        if not len(search.rivals()) and not failures:
+            _check_defined(curve, search.least_undefined(), bool(start), part(progress, 0.7, 0.7))
+        for landing in _landings(curve, sample, search, part(progress, 0.8, 0.8)):
+            if landing.is_solution():
+                if begin is None:
+                    begin = search.rough_start(landing.point, part(progress, 0.9, 0.9))
+                    begin = np.array([*map(known.get, model.parameters, begin)])
+                return CurveFit(landing, begin, left_out)
+            failures.append(landing)
+    raise _failure(failures, search, part(progress, 0.9, 0.9))
+
+
+def _land(
+    curve: Curve, sample: Curve, point: Vector, linear: Indices, progress: Progress
+) -> Landing:
+    point = descend(sample, point[None], linear, 1000, progress)[0][0]
+    landing = Landing.at(curve, point, progress).polished(progress)
+    if sample is not curve and not landing.is_solution():
+        point = descend(curve, landing.point[None], linear, 25, progress)[0][0]
+        landing = Landing.at(curve, point, progress).polished(progress)
+    return landing
+
+
+def _landings(curve: Curve, sample: Curve, search: Search, progress: Progress) -> Iterator[Landing]:
+    """From the search's best, and then from any that fit about as well. A worse one is no answer."""
+    points, misses = descend(sample, search.rivals(), curve.linear, 30, progress)
+    noise = 1e-12 * np.linalg.norm(sample.y)
+    as_good = misses <= misses.min(initial=np.inf) * (1 + 1 / len(sample)) + noise
+    ties = np.floor(np.log(misses + noise) * 1e8)
+    for i in [i for i in np.argsort(ties, kind="stable") if as_good[i]][
+        : 3 if sample is curve else 1
+    ]:
+        yield _land(curve, sample, points[i], curve.linear, progress)
+
+
+def _check_values(model: CurveModel, values: Mapping[str, float], field: str) -> None:
+    for name, value in values.items():
+        if name not in model.parameters:
+            message = _("The model has no parameter “{name}”. Its parameters are: {names}.")
+            raise InputError(message.format(name=name, names=", ".join(model.parameters)), field)
+        if not np.isfinite(value):
+            raise InputError(_("“{name}” must be a finite number.").format(name=name), field)
+
+
+def _check_defined(curve: Curve, point: Vector, typed: bool, progress: Progress) -> None:
+    rows = curve.undefined_rows(point, progress)
+    if not len(rows):
+        return
+    if len(rows) == len(curve):
+        message = N_(
+            "The model has no value on any row. Check its logarithms, roots and divisions."
+        )
+        if typed:
+            message = N_("The model is not defined at the start values. Change or clear them.")
+        message = _(message)
+    elif typed:
+        message = ngettext(
+            "At the start values, the model is not defined on row {rows}. "
+            "Change or clear them, or remove that row.",
+            "At the start values, the model is not defined on rows {rows}. "
+            "Change or clear them, or remove those rows.",
+            len(rows),
+        )
+    else:
+        message = ngettext(
+            "The model is not defined on row {rows}. Change the model, or remove that row.",
+            "The model is not defined on rows {rows}. Change the model, or remove those rows.",
+            len(rows),
+        )
+    raise InputError(message.format(rows=listed(rows)), "start" if typed else "model")
+
+
+def _failure(failures: list[Landing], search: Search, progress: Progress) -> InputError:
+    message = _(
+        "The fit does not settle: its parameters keep drifting. Try start values, hold a "
+        "parameter, or choose a model that suits the data better. If a column is far from zero, "
+        "as years are, subtract its first value, as in (x - 2000)."
+    )
+    defined = [landing for landing in failures if np.isfinite(landing.miss)]
+    if not defined:
+        for landing in failures:
+            _check_defined(landing.curve, landing.point, False, progress)
+        return InputError(message, "model")
+
+    best = min(defined, key=lambda landing: landing.miss)
+    # A fault of the model itself shows at any values, and not only where the fit drifted to.
+    tangled = search.always_tangled()
+    if not len(tangled) and best.miss <= 100 * best.rounding:
+        tangled = best.tangled()
+    if len(tangled) == 1:
+        message = _(
+            "“{names}” has no effect on the curve for these rows. Remove it or hold it fixed."
+        )
+    elif len(tangled):
+        message = _(
+            "The parameters {names} cannot be told apart: different values of them give the same "
+            "curve. Remove one, or hold it fixed."
+        )
+    names = listed([best.curve.model.parameters[place] for place in tangled])
+    return InputError(message.format(names=names), "model")
