@@ -1,5 +1,6 @@
 """The tables that the tabs open on. Their sources are in resources/samples/README.md."""
 
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -41,11 +42,12 @@ def simulated_stock() -> Table:
     constant, first, second = SIMULATED
     changes = [0.0, 0.0]
     # RandomState's stream is fixed for good, so saved projects reopen on the same series.
-    for noise in np.random.RandomState(1).standard_normal(SIMULATED_DAYS).tolist():
+    for noise in np.random.RandomState(0).standard_normal(SIMULATED_DAYS).tolist():
         changes.append(constant + first * changes[-1] + second * changes[-2] + noise)
+    days = np.busday_offset([date(2018, 1, 1)], np.arange(SIMULATED_DAYS))
     change = np.round(changes[2:], 4)
     columns = {
-        "date": np.busday_offset("2018-01-01", np.arange(SIMULATED_DAYS)).astype("datetime64[s]"),
+        "date": days.astype("datetime64[s]"),
         "close": np.round(100 * np.cumprod(1 + change / 100), 2),
         "change %": change,
     }

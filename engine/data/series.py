@@ -88,8 +88,8 @@ class Series:
             notes.append(message.format(count=count, row=self.blank_rows.min()))
         if count := len(self.copied_rows):
             message = ngettext(
-                "{count:,} duplicate of another row and its date was left out: row {row}.",
-                "{count:,} duplicates of other rows and their dates were left out, from row {row} on.",
+                "{count:,} duplicate row and date was left out: row {row}.",
+                "{count:,} duplicate rows and dates were left out, from row {row} on.",
                 count,
             )
             notes.append(message.format(count=count, row=self.copied_rows.min()))
@@ -101,14 +101,15 @@ def _date_notes(dates: NDArray[Any]) -> list[str]:
     if len(shared := np.unique(dates[1:][dates[1:] == dates[:-1]])):
         message = ngettext(
             "{count:,} duplicate date has rows that differ, and all were kept: {date}.",
-            "{count:,} duplicate dates have rows that differ, and all were kept; the first is {date}.",
+            "{count:,} duplicate dates have rows that differ, and all were kept, from {date} on.",
             len(shared),
         )
         notes.append(message.format(count=len(shared), date=cell_text(shared[0])))
     if len(gaps := long_gaps(dates)):
         longest = gaps[np.argmax(dates[gaps + 1] - dates[gaps])]
         message = ngettext(
-            "There is {count:,} long gap, from {start} to {end}. Lags count rows, and reach across it.",
+            "There is {count:,} long gap, from {start} to {end}. Lags count rows, and reach "
+            "across it.",
             "There are {count:,} long gaps; the longest is from {start} to {end}. Lags count rows, "
             "and reach across them.",
             len(gaps),
@@ -225,4 +226,8 @@ def _percent_changes(name: str, prices: Vector, row_numbers: Indices) -> Vector:
         price = cell_text(prices[place])
         raise InputError(message.format(name=name, price=price, row=row_numbers[place]), "meaning")
     with np.errstate(over="ignore"):
-        return 100 * np.diff(prices) / prices[:-1]
+        changes = 100 * np.diff(prices) / prices[:-1]
+    if changes.max() < changes.min() + 1e-11:  # no more than the rounding of the prices
+        message = _("“{name}” changes by a constant percentage, so there is nothing to forecast.")
+        raise InputError(message.format(name=name), "column")
+    return changes

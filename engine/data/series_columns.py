@@ -25,7 +25,7 @@ _CLOSE = r"(clos(e|ing)(price|last)?|收[盘盤市][价價]?|今收盘?价?)"
 _ADJUSTED = r"(adj|adjusted|[qh]fq|[前后]?复权)"
 _PERCENT = r"(%|p|pct|perc|percent|percentage)"
 _CHANGE = r"(change|chg)"
-# Each pattern must match the whole of a name, so "pre_close" and "5日涨幅" match no close or change.
+# A pattern must match a whole name, so "pre_close" is no close and "5日涨幅" no daily change.
 _ROLES: dict[Role, str] = {
     "percent": rf"(daily)?({_PERCENT}{_CHANGE}|{_CHANGE}({_PERCENT}|rate|ratio))%?"
     rf"|(daily|simple|log)?(ret|returns?){_PERCENT}?|pctreturn|dretwd"
@@ -37,7 +37,8 @@ _ROLES: dict[Role, str] = {
     "previous": r"(pre|prev|previous|prior|last|l|yest|yesterdays?)(day)?clos(e|ing)(price)?"
     r"|closeprev(ious)?|(前|昨|前一|上一?)(交易)?日?收盘?价?",
     "volume": r"vol|volume|amount|turnover|成交[量额]|成交金额",
-    "date": r"(trade|trading)?(date|day|dt)|datetime|time|timestamp|trddt|(交易)?(日期|时间)|交易日",
+    "date": r"(trade|trading)?(date|day|dt)|datetime|time|timestamp|trddt"
+    r"|(交易)?(日期|时间)|交易日",
     "code": r"(ts|stock|sec)?code|symbol|ticker|tic|stock|stkcd|permno|(股票|证券)?代码|股票",
     "name": r"(stock)?name|company|(股票|证券)?(名称|简称)",
 }
@@ -90,4 +91,12 @@ def time_column(table: Table) -> Column | None:
     # A date that never changes, such as the day of listing, orders nothing.
     dates = [c for c in dates if np.nanmin(c.values) < np.nanmax(c.values)]
     named = [column for column in dates if role_of(column.name) == "date"]
-    return next(iter(named + dates), None) or with_role(table, "date")
+    if dates:
+        return (named or dates)[0]
+    numbers = with_role(table, "date")
+    if numbers is None:
+        return None
+    # A day of the month rises and falls, and sorting by it would shuffle the rows.
+    values = numbers.values[np.isfinite(numbers.values)]
+    steps = np.diff(values)
+    return numbers if values.min() >= 1e7 or (steps > 0).all() or (steps < 0).all() else None

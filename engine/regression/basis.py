@@ -78,11 +78,11 @@ class Basis:
                 block[place] *= block[place - 1] if step.continues else x ** (term.power - 1)
         return block
 
-    def precise(self, design: Design, rows: slice) -> Pair:
+    def precise(self, design: Design, rows: slice, target: bool = True) -> Pair:
         """The same to 30 digits, from the decimals as they were written."""
-        high, low = exactly(np.ones((self.width, rows.stop - rows.start)))
+        high, low = exactly(np.ones((design.size + target, rows.stop - rows.start)))
         source = design.in_table(rows)
-        for place, term, step in self._places(design):
+        for place, term, step in self._places(design)[: len(design.predictors) + target]:
             if not step.continues:
                 x = (as_written if term.level is None else exactly)(term.base(source))
             column = _shifted(x, step.centre)

@@ -61,8 +61,7 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     readout[1][-1] = -in_basis[1][:-1, 0]
 
     def project(other: Design, rows: slice) -> tuple[Matrix, Vector]:
-        high, low = basis.precise(other, rows)
-        block = matmul(readout, (high[:-1], low[:-1]))[0]
+        block = matmul(readout, basis.precise(other, rows, target=False))[0]
         return block[:-1].T @ root, block[-1] / target.scale + target.centre
 
     explained = sums[0][-1, :-2] @ root

@@ -10,7 +10,7 @@ from engine.arrays import Indices
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
-from engine.regression.model import Design
+from engine.regression.model import ALL, Design
 from engine.regression.moments import Moments
 from engine.regression.terms import MAX_TERMS, Term, days_since, encode, levels_of, present
 from engine.table import Column, Table
@@ -18,7 +18,7 @@ from engine.table import Column, Table
 __all__ = ["Design", "Moments", "build_design", "default_features", "default_target"]
 
 MAX_DEGREE = 15
-MAX_EXPONENT = 120  # squares and their sums stay far inside the range of a double
+MAX_SIZE = 1e120  # squares and their sums stay far inside the range of a double
 
 
 def default_target(table: Table) -> str:
@@ -96,14 +96,10 @@ def build_design(
         left_out=left_out,
         categories=categories,
     )
-    check_size(design, design.response, "target")
-    for term in terms:
-        if term.level is None and term.power == degree:
-            progress(0.0)
-            check_size(design, term, "degree" if degree > 1 else "features")
     if holdout:
         design = _split(design, holdout, seed)
-    if not design.measured(progress).spreads[-1]:
+    measure_checked(design, "target", "degree" if degree > 1 else "features", progress)
+    if not design.moments.spreads[-1]:
         message = _("“{name}” is the same in every row used, so there is nothing to predict.")
         raise InputError(message.format(name=target), "target")
     return design
@@ -173,17 +169,28 @@ def _check_count(terms: int, rows: float, field: str) -> None:
         raise InputError(message.format(terms=terms, rows=rows), field)
 
 
-def check_size(design: Design, term: Term, field: str) -> None:
-    """Refuses a term whose square would overflow, or whose variation would underflow."""
-    values = term.base(design.in_table(slice(None)))
-    low, high = float(values.min()), float(values.max())
-    limit = 10 ** (MAX_EXPONENT / term.power)
-    if max(-low, high) > limit or 0 < (high - low or abs(high)) < 1 / limit:
-        message = _(
-            "The values of “{name}” are too large or too small to work with: the limits are "
-            "1e{limit} and 1e-{limit}. Change the column's unit."
-        )
-        raise InputError(message.format(name=term.name, limit=MAX_EXPONENT), field)
+def measure_checked(design: Design, target: str, features: str, progress: Progress) -> None:
+    """Takes the moments, and refuses values whose squares overflow or underflow.
+
+    `target` and `features` are the settings to blame.
+    """
+    terms = (*design.predictors, design.response)
+    for each in filter(None, (design, design.held_out)):
+        with np.errstate(all="ignore"):
+            moments = each.measured(progress)
+        for place, term in enumerate(terms):
+            size = math.hypot(moments.means[place], moments.spreads[place])
+            if size < 1 / MAX_SIZE:
+                fits = not term.base(each.in_table(ALL)).any()
+            else:
+                spread = moments.spreads[place - term.power + 1]  # of its first power
+                fits = size <= MAX_SIZE and not 0 < spread < MAX_SIZE ** (-1 / term.power)
+            if not fits:
+                message = _(
+                    "The values of “{name}” are too large or too small to work with: the limits "
+                    "are {low:g} and {high:g}. Change the column's unit."
+                ).format(name=term.name, low=1 / MAX_SIZE, high=MAX_SIZE)
+                raise InputError(message, target if term is design.response else features)
 
 
 def held_count(count: int, holdout: float) -> int:

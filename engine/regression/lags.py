@@ -9,7 +9,7 @@ from engine.arrays import Vector
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
-from engine.regression.design import check_size, held_count
+from engine.regression.design import held_count, measure_checked
 from engine.regression.intervals import critical_t, sheet_of
 from engine.regression.least_squares import Fit, least_squares
 from engine.regression.model import Design
@@ -47,10 +47,10 @@ def lagged_design(
         Term(name, padded[lags - lag :][: len(values) + 1], lag=lag) for lag in range(lags + 1)
     ]
     design = Design(tuple(terms[1:]), terms[0], days[:training])
-    check_size(replace(design, rows=np.arange(len(values))), design.response, "column")
     if training < len(days):
         design.held_out = replace(design, rows=days[training:])
-    spreads = design.measured(progress).spreads
+    measure_checked(design, "column", "column", progress)
+    spreads = design.moments.spreads
     if not spreads[-1] or not spreads[:-1].any():
         message = _("“{name}” is constant over the training days, so there is nothing to model.")
         raise InputError(message.format(name=name), "column")

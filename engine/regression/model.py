@@ -78,13 +78,11 @@ class Design:
 
     def in_table(self, rows: Rows) -> Rows:
         """The same rows of the table; a slice where possible, since slicing copies nothing."""
-        first = int(self.rows[0]) if len(self) else 0
-        if not len(self) or self.rows[-1] - first >= len(self):
-            return self.rows[rows]
-        if not isinstance(rows, slice):
-            return rows + first
-        start, stop, step = rows.indices(len(self))
-        return slice(first + start, first + stop, step) if step > 0 else self.rows[rows]
+        if isinstance(rows, slice) and len(self) and self.rows[-1] - self.rows[0] < len(self):
+            span = range(self.rows[0], self.rows[-1] + 1)[rows]
+            if span.step > 0:
+                return slice(span.start, span.stop, span.step)
+        return self.rows[rows]
 
     def file_rows(self, rows: Indices | None = None) -> Indices:
         """Where rows of the table (by default, the design's) stand in the file."""
@@ -93,34 +91,32 @@ class Design:
 
     def matrix(self, rows: Rows = ALL) -> Matrix:
         """One column for each term but the intercept. An array of rows may have any shape."""
-        return np.moveaxis(self._gather(self.predictors, rows), 0, -1)
+        return np.moveaxis(self._gather(self.predictors, rows, np.zeros(self.size)), 0, -1)
 
     def shifted(self, rows: Rows, shift: Vector) -> Matrix:
         """One row for each term but the intercept, then one for the target, less `shift`."""
-        block = self._gather((*self.predictors, self.response), rows)
-        block -= shift[:, None]
-        return block
+        return self._gather((*self.predictors, self.response), rows, shift)
 
-    def _gather(self, terms: tuple[Term, ...], rows: Rows) -> Matrix:
+    def _gather(self, terms: tuple[Term, ...], rows: Rows, shift: Vector) -> Matrix:
         source = self.in_table(rows)
-        base = terms[0].base(source)
+        values = base = terms[0].base(source)
         block = np.empty((len(terms), *base.shape))
         for index, term in enumerate(terms):
             if index and term.follows(terms[index - 1]):
-                np.multiply(block[index - 1], base, out=block[index])
+                values = values * base
             else:
                 base = term.base(source) if index else base
-                block[index] = base if term.power == 1 else base**term.power
+                values = base if term.power == 1 else base**term.power
+            np.subtract(values, shift[index], out=block[index])
         return block
 
     def predict(self, coefficients: Vector, rows: Rows = ALL) -> Vector:
         slopes = np.asarray(coefficients)[int(self.intercept) :]
-        chosen = replace(self, rows=self.rows[rows]) if isinstance(rows, slice) else None
-        if chosen is None or not chosen.rows.size or chosen.rows[0] > chosen.rows[-1]:
-            predicted = self.matrix(rows) @ slopes
+        if isinstance(rows, slice) and rows == ALL and len(self):  # never the whole matrix at once
+            pieces = blocks(len(self), self.size)
+            predicted = np.concatenate([self.matrix(block) @ slopes for block in pieces])
         else:
-            pieces = blocks(len(chosen), self.size)
-            predicted = np.concatenate([chosen.matrix(block) @ slopes for block in pieces])
+            predicted = self.matrix(rows) @ slopes
         return predicted + coefficients[0] if self.intercept else predicted
 
     def without(self, predictors: Collection[int]) -> "Design":

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.progress import Progress, unwatched
 
-BLOCK_CELLS = 1 << 16  # a block stays in the processor's cache
+BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache
 
 
 def blocks(

@@ -108,6 +108,9 @@ def _remainders(values: Vector) -> Vector:
     """From each value to the nearest decimal of 15 digits."""
     magnitudes = np.floor(np.log10(np.maximum(np.abs(values), 10.0 ** (DIGITS - _MAX_SHIFT))))
     places = (_MAX_SHIFT + DIGITS - 1 - magnitudes).astype(np.intp)
-    scale, scale_low = (half.take(places, mode="clip") for half in _powers_of_ten())
+    scales, lows = _powers_of_ten()
+    # The logarithm of 999999999999999 rounds up to 15.
+    places += np.abs(values) * scales.take(places, mode="clip") < 10.0 ** (DIGITS - 1)
+    scale, scale_low = scales.take(places, mode="clip"), lows.take(places, mode="clip")
     high, low = two_product(values, scale)
     return ((np.rint(high) - high) - (low + values * scale_low)) / scale
