@@ -13,8 +13,9 @@ from engine.data.dates import parse_iso_dates
 from engine.data.grid import Cells, Raw, is_missing, is_missing_text, text_of
 from engine.data.numbers import parse_tidy_numbers, traits_of, unwrapped
 from engine.data.receipt import ColumnFacts, Doubt, Trait
-from engine.data.styles import Style
+from engine.data.styles import Habits, Style, are_few, choose_style, marked
 from engine.sheet import cell_text
+from engine.table import Kind
 
 _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
 _NOT_A_TIME = np.iinfo(np.int64).min
@@ -22,7 +23,7 @@ _BARE_NUMBER = {mark: re.compile(rf" *[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)? *") fo
 
 
 class ColumnReader:
-    def __init__(self, name: str, style: Style, sample: Sequence[Raw], capacity: int):
+    def __init__(self, name: str, style: Style, sample: list[Raw], capacity: int):
         self.name = name
         self.style = style
         self.sample = sample
@@ -30,6 +31,9 @@ class ColumnReader:
         self.traits: set[Trait] = set()
         self._store = np.empty(capacity, _DTYPES[style.kind])
         self._count = 0
+        self._is_complete = True  # surely without a blank
+        self._awaits_marks = style.kind == "number" and not marked(sample)
+        self._late_marks: list[str] = []  # the first points or commas, if the sample had none
 
     @property
     def values(self) -> NDArray[Any]:
@@ -45,11 +49,11 @@ class ColumnReader:
         return self.style.mark if all(map(bare.fullmatch, cells)) else None
 
     def blank(self) -> NDArray[np.bool_]:
-        return (
-            np.equal(self.values, np.array(None))
-            if self.style.kind == "text"
-            else np.isnan(self.values)
-        )
+        if self._is_complete:
+            return np.zeros(self._count, bool)
+        if self.style.kind == "text":
+            return np.equal(self.values, np.array(None))
+        return np.isnan(self.values)
 
     def text(self, position: int) -> str:
         return self.odd.get(position) or cell_text(self.values[position])
@@ -58,6 +62,7 @@ class ColumnReader:
         if isinstance(cells, np.ndarray) and self.style.kind == "number":
             values = self._finite(cells)
         else:
+            self._is_complete = False
             raw = cells.tolist() if isinstance(cells, np.ndarray) else cells
             values = self._texts(raw) if self.style.kind == "text" else self._parsed(raw)
         end = self._count + len(values)
@@ -73,6 +78,23 @@ class ColumnReader:
         self.odd = {int(moved_to[at]): text for at, text in self.odd.items() if kept[at]}
         self._store = self.values[kept]
         self._count = len(self._store)
+
+    def better_style(self, habits: Habits, kind: Kind | None) -> Style | None:
+        """A style that suits the whole column better than the one that its sample suggested."""
+        if not self.odd and not self._late_marks:
+            return None
+        odd = list(self.odd.values())
+        if not kind and are_few(odd, self._count - int(np.count_nonzero(self.blank()))):
+            kind = self.style.kind
+        odd = odd[:: len(odd) // 300 + 1]
+        # The next reading takes its example from the sample, which it shares with this one.
+        self.sample += self._late_marks
+        style = choose_style(self.name, [*self.sample, *odd], habits, kind)
+        if style.kind != "text" and sum(style.parse(c) is not None for c in odd) * 2 < len(odd):
+            return None if kind else Style("text")
+        is_new = replace(style, rivals=()) != replace(self.style, rivals=())
+        self.sample += odd if is_new else []
+        return style if is_new or (style.rivals and self._late_marks) else None
 
     def facts(self, heading: str) -> ColumnFacts:
         text = self._example()
@@ -107,9 +129,10 @@ class ColumnReader:
         return "decimal" if self.style.mark in example else "thousands"
 
     def _finite(self, numbers: NDArray[Any]) -> NDArray[Any]:
-        infinite = np.flatnonzero(np.isinf(numbers))
-        if not len(infinite):
+        if np.isfinite(numbers).all():
             return numbers
+        self._is_complete = False
+        infinite = np.flatnonzero(np.isinf(numbers))
         self.odd.update({self._count + at: str(numbers[at]) for at in infinite.tolist()})
         return np.where(np.isinf(numbers), np.nan, numbers)
 
@@ -121,6 +144,8 @@ class ColumnReader:
         return np.array([kept[cell] for cell in cells], object)
 
     def _parsed(self, cells: Sequence[Raw]) -> NDArray[Any]:
+        if self._awaits_marks and not self._late_marks:
+            self._late_marks = marked(cells)[:50]
         values = self._all_at_once(cells)
         if values is None:
             values = self._one_by_one(cells)

@@ -30,10 +30,12 @@ _WEEKDAY = re.compile(
 )
 _TIME = re.compile(
     r"(?:[ ,t]+|(?<=日))(?P<before>[上下]午)? ?(?P<hour>\d\d?)[:时](?P<minute>\d\d?)"
-    r"(?:[:分](?P<second>\d\d?)?(?:[.,]\d+)?秒?)? ?(?P<after>[ap]m)? ?(?:z|utc|gmt)?(?:[-+]\d\d(?::?\d\d)?)?$"
+    r"(?:[:分](?P<second>\d\d?)?(?:[.,]\d+)?秒?)? ?(?P<after>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:[-+]\d\d(?::?\d\d)?)?$"
 )
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
+_QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
 _ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
@@ -91,6 +93,8 @@ def _day(text: str, form: DateForm) -> tuple[int, int, int] | None:
         return _year(parts["y"]), int(parts["m"]), int(parts["d"])
     if match := _YEAR_MONTH.fullmatch(text):
         return int(match[1]), int(match[2]), 1
+    if match := _QUARTER.fullmatch(text):
+        return int(match[1]), int(match[2]) * 3 - 2, 1
     if match := _MONTH_YEAR.fullmatch(text):
         return int(match[2]), int(match[1]), 1
     return _day_with_month_name(text)
@@ -102,8 +106,8 @@ def _day_with_month_name(text: str) -> tuple[int, int, int] | None:
     if len(months) != 1 or not months[0] or _WORDS.sub("", text):
         return None
     match [word for word in words if word.isdigit()]:
-        case [year] if len(year) == 4:
-            return int(year), months[0], 1
+        case [year] if len(year) == 4 or re.fullmatch(r"\w{3}-\d\d", text):  # Excel's Jan-24
+            return _year(year), months[0], 1
         case [year, day] if len(year) == 4:
             return int(year), months[0], int(day)
         case [day, year] if len(year) in (2, 4):

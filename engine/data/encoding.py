@@ -1,6 +1,7 @@
 """A text file as pieces of UTF-8, each a whole number of rows."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -33,6 +34,10 @@ _CANDIDATES = [
     "cp932",
     "cp1252",
 ]
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}(?:(?:[\x81-\xfe]\d){2}|[\x80-\xff][@-~]*)+")
+_WIDE_NUMBER = re.compile(rb"(?:\xa3[\xac-\xb9]){2,}")  # full-width digits, as GBK has them
+_LONGEST_LINE = 1 << 23
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 31)])
 
 
@@ -70,6 +75,8 @@ class Decoder:
         try:
             return self._decoder.decode(data, final=not data).encode(errors="replace")
         except UnicodeError:
+            if is_binary(data):
+                raise binary_error() from None
             message = _("The file is not all {name} text. Choose its encoding to read it anyway.")
             cut_off = _("The file is cut off in the middle of a character.")
             raise InputError(
@@ -80,9 +87,11 @@ class Decoder:
 def _detect(data: bytes) -> str:
     import chardet
 
-    # Among lines of digits, the few that tell encodings apart would be outvoted.
-    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    sample = data if data.count(0, 0, 1000) > min(len(data), 1000) // 10 else telling
+    # A short header tells encodings apart only if digits and repeats do not outvote it.
+    lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    words = _FOREIGN_WORD.findall(_WIDE_NUMBER.sub(b" ", lines[:200_000]))
+    is_wide = data.count(0, 0, 1000) > min(len(data), 1000) // 10 or data[:2] in _UTF16_MARKS
+    sample = data if is_wide else b" ".join(dict.fromkeys(words)) or lines
     found = chardet.detect(
         sample, include_encodings=_CANDIDATES, compat_names=False, max_bytes=20_000
     )
@@ -95,6 +104,10 @@ def binary_error() -> InputError:
     return InputError(_("The file is binary: it is neither text nor an xlsx, xls or ods workbook."))
 
 
+def too_long_error() -> InputError:
+    return InputError(_("The file has a line that is too long to be a row of a table."))
+
+
 def is_binary(text: bytes) -> bool:
     start = text[:4096]
     return len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) // 50, 2)
@@ -103,14 +116,25 @@ def is_binary(text: bytes) -> bool:
 def pieces(file: BinaryIO, decoder: Decoder, sizes: Iterator[int]) -> Iterator[bytes]:
     """Line ends are as the file has them. Only the last piece may lack one."""
     rest = b""
-    while data := file.read(next(sizes)):
-        text = rest + decoder.utf8(data + file.readline(1 << 16))
+    while data := _read_to_line_end(file, next(sizes)):
+        text = rest + decoder.utf8(data)
         end = _end_of_rows(text)
         text, rest = text[:end], text[end:]
+        if len(rest) > _LONGEST_LINE:
+            raise too_long_error()
         if text:
             yield text
     if rest := rest + decoder.utf8(b""):
         yield rest
+
+
+def _read_to_line_end(file: BinaryIO, size: int) -> bytes:
+    """Looks ahead for the end, so that a piece is not copied to be joined or trimmed."""
+    start = file.tell()
+    file.seek(start + size)
+    size += len(file.readline(1 << 16))
+    file.seek(start)
+    return file.read(size)
 
 
 def _end_of_rows(text: bytes) -> int:
@@ -118,7 +142,8 @@ def _end_of_rows(text: bytes) -> int:
 
     def line_end(before: int) -> int:
         # A final CR may be half of a CRLF.
-        return text.rfind(b"\n", 0, before) + 1 or text.rfind(b"\r", 0, max(before - 1, 0)) + 1
+        after_lf = text.rfind(b"\n", 0, before) + 1
+        return text.rfind(b"\r", after_lf, max(before - 1, 0)) + 1 or after_lf
 
     last = end = line_end(len(text))
     quotes = text.count(b'"', 0, end) if b'"' in text else 0
@@ -126,4 +151,4 @@ def _end_of_rows(text: bytes) -> int:
         start = line_end(end - 1)
         quotes -= text.count(b'"', start, end)
         end = start
-    return last if quotes % 2 or not end else end  # a lone mark, as in 5" nails
+    return last if quotes % 2 else end  # a lone mark, as in 5" nails

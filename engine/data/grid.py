@@ -1,6 +1,6 @@
 """Cells as a file holds them, before anything is known of their meaning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, NamedTuple, Protocol
@@ -22,7 +22,21 @@ Cells = Sequence[Raw] | NDArray[Any]  # an array of numbers needs no parsing
 
 _MISSING = frozenset(
     {
-        *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<na>", "null", "(null)", "\\n"),
+        *(
+            "",
+            "na",
+            "n/a",
+            "n.a.",
+            "n.a",
+            "n.d.",
+            "nan",
+            "-nan",
+            "nat",
+            "<na>",
+            "null",
+            "(null)",
+            "\\n",
+        ),
         *("?", "-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "……", "？"),
         *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
     }
@@ -90,7 +104,7 @@ class Grid(Protocol):
     height: int  # its number of rows: a guess, until all the blocks have been read
     misfits: list[Row]  # rows of the last reading whose cells do not line up with the table
 
-    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Iterator[Block]:
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
 
 

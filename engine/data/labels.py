@@ -18,7 +18,7 @@ _CODE_NAME = re.compile(
 )
 _VARIABLE_NAME = re.compile(
     r"[^\W\d]_?\d*|.*(?:time|trend|period|step|sec|min|hour|day|week|month|quarter|year|age|dose"
-    r"|level|rank|size|count|number of|experience|[时時期天日周月年次数量龄(（]).*",
+    r"|level|rank|size|count|number of|no\. of|experience|[时時期天日周月年次数量龄(（]).*",
     re.I,
 )
 _YEAR_NAME = re.compile(r"year|yr|年份?|年度", re.I)

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from statistics import mode
 from typing import Literal
 
 from engine.data.dates import parse_date
@@ -19,6 +19,8 @@ Sort = Literal["blank", "number", "date", "word"]
 
 _COLUMNS_EXAMINED = 40
 _MOST_HEADER_ROWS = 4
+_LONGEST_GROUP_NAMES = 24
+_CAPTION = re.compile(r":$|: |：|^#.|^(?:表|Table) ?\d")
 _REPORT_TITLE = "SUMMARY OUTPUT"  # Excel's regression report, in English and in Chinese
 
 
@@ -71,28 +73,29 @@ class _Survey:
 
     def __init__(self, rows: list[Row]):
         self.rows = rows
-        used = sorted(
-            {index for row in rows[:: len(rows) // 20 + 1] + rows[-3:] for index in row.filled}
-        )
-        self.columns = used[:_COLUMNS_EXAMINED]
+        spread = rows[:: len(rows) // 20 + 1] + rows[-3:]
+        self.columns = sorted({i for row in spread for i in row.filled})[:_COLUMNS_EXAMINED]
         self.sorts = [{i: sort_of(row.cell(i)) for i in self.columns} for row in rows]
-        self.values = [sum(s in ("number", "date") for s in row.values()) for row in self.sorts]
         self.run = self._first_large_run()
-        self.width = Counter(
-            len(rows[at].cells) for at in self.run or range(len(rows))
-        ).most_common(1)[0][0]
+        self.width = mode(len(rows[at].cells) for at in self.run or range(len(rows)))
         self.value_columns = self._value_columns()
+        expected = self.value_columns.items()
+        self.fits = [len(expected & sorts.items()) for sorts in self.sorts]
 
     def _first_large_run(self) -> range:
         """The table is the first stretch of rows with values that is not dwarfed by another."""
-        breaks = [-1, *(at for at, count in enumerate(self.values) if not count), len(self.rows)]
+        values = [sum(sort in ("number", "date") for sort in row.values()) for row in self.sorts]
+        breaks = [-1, *(at for at, count in enumerate(values) if not count), len(values)]
         runs = [range(a + 1, b) for a, b in pairwise(breaks)]
-        sizes = [sum(self.values[at] for at in run) for run in runs]
-        return (
-            next(run for run, size in zip(runs, sizes, strict=True) if size * 2 > max(sizes) - 1)
-            if max(sizes)
-            else range(0)
-        )
+
+        def size(run: range) -> float:
+            """Only rows of one length make a table, and "Rows:, 31" hardly counts."""
+            length = mode([len(self.rows[at].cells) for at in run] or [0])
+            alike = [at for at in run if len(self.rows[at].cells) == length]
+            return sum(values[at] / (10 if _is_detail(self.rows[at]) else 1) for at in alike)
+
+        sizes = list(map(size, runs))
+        return next(run for run, found in zip(runs, sizes, strict=True) if found >= max(sizes) / 2)
 
     def _value_columns(self) -> dict[int, Sort]:
         found: dict[int, Sort] = {}
@@ -103,169 +106,155 @@ class _Survey:
                 found[index] = sort
         return found
 
-    def _fits(self, at: int) -> int:
-        return sum(self.sorts[at][index] == sort for index, sort in self.value_columns.items())
+    def header(self, stacks: bool) -> tuple[int, int]:
+        """Where the header starts and where the body starts: the same row if there is none."""
+        if not self.value_columns:
+            places = range(len(self.rows))
+            wide = (at for at in places if len(self.rows[at].cells) >= self.width)
+            top = next((at for at in wide if not self._is_lone(at)), 0)
+            return top, top + 1
+        data = [at for at in self.run if self._is_data(at)] or [self.run[-1]]
+        # Export details such as "Rows, 31" can touch the table, but fill little of it.
+        full = (at for at in data[:10] if self.fits[at] * 2 > len(self.value_columns))
+        first = next(full, data[0])
+        last = first if self._is_numeric_header(first) else self._header_above(first)
+        if last is None:
+            while self._touches(first) and self._is_data(first - 1):
+                first -= 1
+            return first, first + self._has_corner_name(first)
+        top = last
+        while last - top + 1 < _MOST_HEADER_ROWS and self._stacks_on(top, stacks):
+            top -= 1
+        return top, last + 1 + self._continues_header(last + 1)
+
+    def observations(self, start: int) -> list[Row]:
+        found: list[Row] = []
+        for at in range(start, len(self.rows)):
+            if self.fits[at]:
+                found.append(self.rows[at])
+            elif found and self._is_header(at) and not self._touches(at):
+                break  # another table
+        return found
+
+    def is_table(self, start: int) -> bool:
+        rows = len(self.observations(start))
+        is_enough = rows >= (2 if len(self.value_columns) > 1 else 3)
+        is_bulk = rows * 3 >= len(self.rows) - start
+        return "number" in self.value_columns.values() and is_enough and is_bulk
+
+    def _text(self, at: int, index: int) -> str:
+        return text_of(self.rows[at].cell(index))
+
+    def _touches(self, at: int) -> bool:
+        """No empty row comes before this one."""
+        return 0 < at < len(self.rows) and self.rows[at].number == self.rows[at - 1].number + 1
 
     def _is_lone(self, at: int) -> bool:
         """One cell at the left edge: a title, a note or the label of a section."""
         return len(self.columns) > 1 and self.width > 1 and self.rows[at].filled == self.columns[:1]
 
     def _is_data(self, at: int) -> bool:
-        return self._fits(at) > 0 and not self._is_header(at) and not _is_caption(self.rows[at])
+        return self.fits[at] > 0 and not self._is_header(at) and not _is_detail(self.rows[at])
 
     def _is_header(self, at: int) -> bool:
-        """Words stand over half the columns of values. "12 kg" is a slip, not a name."""
+        """Words stand over half the columns of values. Beside a value, "12 kg" is only a slip."""
         names = sum(
             self.sorts[at][index] not in (sort, "blank")
-            and not (
-                self._fits(at) and re.match(r"[<>~≈]?-?\d", text_of(self.rows[at].cell(index)))
-            )
+            and not (self.fits[at] and re.match(r"[<>~≈]?-?\d", self._text(at, index)))
             for index, sort in self.value_columns.items()
         )
         return names * 2 >= max(len(self.value_columns), 1) and not self._is_lone(at)
 
-    def header(self, stacks: bool) -> tuple[int, int]:
-        """Where the header starts and where the body starts: the same row if there is none."""
-        if not self.value_columns:
-            top = next(
-                at
-                for at, row in enumerate(self.rows)
-                if (len(row.cells) >= self.width
-                and not self._is_lone(at))
-                or at == len(self.rows) - 1
-            )
-            return top, top + 1
-        data = [at for at in self.run if self._is_data(at)] or [self.run[-1]]
-        # Export details such as "Rows, 31" can touch the table, but are narrower than it.
-        first = next(
-            (at for at in data[:10] if self._fits(at) * 2 > len(self.value_columns)), data[0]
-        )
-        last = first if self._is_numeric_header(first) else self._header_above(first)
-        if last is None:
-            while first and self._is_data(first - 1) and self._touches(first):
-                first -= 1
-            first = (
-                min(first, data[0])
-                if self._touches(data[0] + 1) and len(self.rows[data[0]].cells) == self.width
-                else first
-            )
-            return first, first + self._has_corner_name(first)
-        top = last
-        while top and last - top + 1 < _MOST_HEADER_ROWS and self._stacks_on(top, stacks):
-            top -= 1
-        return top, last + 1 + self._continues_header(last + 1)
-
-    def _touches(self, at: int) -> bool:
-        return 0 < at < len(self.rows) and self.rows[at].number == self.rows[at - 1].number + 1
-
     def _header_above(self, first: int) -> int | None:
         headers = [at for at in range(first) if self._is_header(at)]
-        if not headers or (
-            _is_caption(self.rows[headers[-1]]) and not self._touches(headers[-1] + 1)
-        ):
+        if not headers:
             return None
         last = headers.pop()
-        while headers:
-            # A repeated header, or a row of words, can interrupt the table after a few rows.
-            between = range(headers[-1] + 1, last)
-            full = sum(
-                self._is_data(at) and self._fits(at) == len(self.value_columns) for at in between
-            )
-            repeats = self.rows[headers[-1]].text == self.rows[last].text
-            if not (
-                full and (repeats or (self._touches(last) and full * len(self.value_columns) > 1))
-            ):
-                break
+        if _is_detail(self.rows[last]) and not self._touches(last + 1):
+            return None
+        while headers and (self._interrupts(last, headers[-1]) or self._is_slip(last, headers[-1])):
             last = headers.pop()
         return last
+
+    def _interrupts(self, at: int, header: int) -> bool:
+        """A repeated header, or a row of words, can come after the table's first few rows."""
+        whole = len(self.value_columns)
+        values = sum(whole for n in range(header, at) if self.fits[n] == whole and self._is_data(n))
+        repeats = self.rows[header].text == self.rows[at].text
+        return values > 0 if repeats else values > 1 and self._touches(at)
+
+    def _is_slip(self, at: int, header: int) -> bool:
+        """An observation with an odd cell, under a header that names every column of values."""
+        if self.fits[header] or any(self.sorts[header][i] == "blank" for i in self.value_columns):
+            return False
+        cells = [self._text(at, index) for index in self.value_columns]
+        has_value = any(
+            re.match(r"[<>~≈]? ?-?[\d.]+(?![\d./])", c) and not _is_year(c) for c in cells
+        )
+        below = self.rows[at + 1 : at + 50]
+        has_category = any(
+            self.sorts[at][index] == "word"
+            and any(row.cell(index) == self.rows[at].cell(index) for row in below)
+            for index in set(self.columns) - set(self.value_columns)
+        )
+        is_near = self._touches(at) and all(self.fits[n] for n in range(header + 1, at))
+        return is_near and (has_value or has_category) and not _is_caption(self.rows[header])
 
     def _is_numeric_header(self, at: int) -> bool:
         """Years over columns that are not years, or the 0, 1, 2 that pandas writes."""
         columns = [i for i in self.value_columns if self.sorts[at][i] == "number"]
-        below = [row for row in self.rows[at + 1 : at + 20]]
-        if len(columns) < 2 or not below:
+        names = [self._text(at, index) for index in columns]
+        cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
+        if len(names) < 2 or not cells:
             return False
-        names = [text_of(self.rows[at].cell(index)) for index in columns]
-        cells = [text_of(row.cell(index)) for row in below for index in columns]
         if names == [str(count) for count in range(len(names))]:
-            has_header = at > 0 and self._is_header(at - 1)
-            corner = not text_of(self.rows[at].cell(0))
-            return not has_header and (
-                corner or (len(names) > 2 and not any(map(str.isdigit, cells)))
-            )
+            over_decimals = len(names) > 2 and not any(map(str.isdigit, cells))
+            over_index = self.columns[0] == 0 and not self._text(at, 0)
+            return at == 0 and (over_decimals or over_index)
         if not all(map(_is_year, names)) or sum(map(_is_year, cells)) * 4 > len(cells):
             return False
-        return all(0 < abs(int(b) - int(a)) <= 10 for a, b in pairwise(names))
+        return all(0 < abs(int(b[:4]) - int(a[:4])) <= 10 for a, b in pairwise(names))
 
     def _has_corner_name(self, at: int) -> bool:
         """As in "dose, 0.5, 1, 2": only the first column's name is a word."""
         corner = self.columns[0]
-        is_word = (
-            self.sorts[at][corner] == "word" and text_of(self.rows[at].cell(corner))[0].isalpha()
-        )
+        is_word = self.sorts[at][corner] == "word" and self._text(at, corner)[0].isalpha()
         return corner in self.value_columns and is_word
 
     def _stacks_on(self, top: int, stacks: bool) -> bool:
         """Whether the row above belongs to the header too."""
-        row = self.rows[top - 1]
-        if not self._touches(top) or self._is_lone(top - 1) or len(self.value_columns) < 1:
+        if not self._touches(top) or self._is_lone(top - 1):
             return False
         if is_unit_row(self.rows[top]):
             return True
+        row = self.rows[top - 1]
         is_wide = len(row.cells) >= min(self.width, len(self.rows[top].cells)) > 1
-        labels_table = (
-            len(row.filled) == 1
-            and len(self.rows[top].filled) >= len(self.columns)
-            and _is_caption(row)
-        )
-        return (
-            stacks
-            and is_wide
-            and not labels_table
-            and not _is_caption(row)
-            and not self._is_data(top - 1)
-        )
+        if len(row.filled) < max(len(self.rows[top].filled), len(self.value_columns)):
+            # The names of groups, unless they are few and long.
+            is_title = len(row.filled) <= 2 and len(row.text) > _LONGEST_GROUP_NAMES
+        else:
+            is_title = self.fits[top - 1] > 0
+        is_title = is_title or _is_caption(row)
+        return stacks and is_wide and not is_title and not self._is_data(top - 1)
 
     def _continues_header(self, at: int) -> bool:
-        """A sparse row of units, or a line of its own for the name of the first column."""
-        if at >= len(self.rows) - 1 or self._fits(at):
+        """A sparse row of units, or a row of its own for the name of the dates."""
+        if at >= len(self.rows) - 1 or self.fits[at]:
             return False
-        names_index = self._is_lone(at) and self.value_columns.get(self.columns[0]) == "date"
-        return is_unit_row(self.rows[at]) or (
-            names_index
-            and len(self.rows[at].cells) == self.width
-            and self.sorts[at][self.columns[0]] == "word"
-        )
+        over_dates = self.value_columns.get(self.columns[0]) == "date"
+        is_padded = len(self.rows[at].cells) == self.width
+        return is_unit_row(self.rows[at]) or (over_dates and is_padded and self._is_lone(at))
 
-    def observations(self, start: int) -> list[Row]:
-        found = []
-        for at in range(start, len(self.rows)):
-            if found and self._is_header(at) and not self._fits(at) and not self._touches(at):
-                break  # another table
-            if self._fits(at):
-                found.append(self.rows[at])
-        return found
 
-    def is_table(self, start: int) -> bool:
-        rows = len(self.observations(start))
-        has_numbers = "number" in self.value_columns.values()
-        return (
-            has_numbers
-            and rows >= 2
-            and rows * 3 >= len(self.rows) - start
-            and (len(self.value_columns) > 1 or rows > 3)
-        )
+def _is_detail(row: Row) -> bool:
+    """As in "Exported:, 2024-01-31"."""
+    return text_of(row.cell(row.filled[0])).endswith((":", "：", "="))
 
 
 def _is_caption(row: Row) -> bool:
-    """As in "Source:, the lab" or "# exported today"."""
-    first = text_of(row.cell(row.filled[0]))
-    return bool(re.search(r"[:：]$|^#.|^\D+[:：]", first)) and not is_missing(first)
+    """As in "Source: the lab", "# exported today" or "Table 3"."""
+    return bool(_CAPTION.search(text_of(row.cell(row.filled[0]))))
 
 
 def _is_year(text: str) -> bool:
-    return bool(re.fullmatch(r"(19|20)\d\d", text))
-
-
-def most_common_length(rows: Sequence[Row]) -> int:
-    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    return bool(re.fullmatch(r"(19|20)\d\d年?", text))

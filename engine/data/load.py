@@ -45,10 +45,8 @@ def load_pasted(
     options = options or ImportOptions()
     if not text.strip():
         raise InputError(_("There is nothing to paste. Copy some cells first."))
-    file = io.BytesIO(text.encode(errors="replace"))
-    # A whole last row, however short: the clipboard is never cut off.
-    file.seek(0, io.SEEK_END)
-    file.write(b"" if text.endswith("\n") else b"\n")
+    # With its line end, a short last row is not taken for a file that was cut off.
+    file = io.BytesIO((text.rstrip("\r\n") + "\n").encode(errors="replace"))
     table, receipt = _read_text(
         _("Pasted cells"), file, options.changed(encoding="utf-8"), progress
     )
@@ -80,7 +78,10 @@ def _read_text(
     grid = TextGrid(file, options, progress)
     table, receipt = Reading(grid, options, grid.separator, progress).result(name)
     receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
-    return table, receipt.model_copy(update={"cut_off": grid.cut_off})
+    # A name over 1,5 and 2,5 may as well be a title over two columns.
+    may_split = grid.separator == "none" and not options.separator and receipt.taken.decimal == ","
+    doubts = {"cut_off": grid.cut_off, "header_misfit": receipt.header_misfit or may_split}
+    return table, receipt.model_copy(update=doubts)
 
 
 def _taking(receipt: Receipt, **taken: Any) -> Receipt:

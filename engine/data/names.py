@@ -28,26 +28,26 @@ def headings(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:
     rows = [[_tidy(text_of(row.cell(index))) for index in range(width)] for row in header]
     if not rows:
         return [""] * width, [""] * width
-    corner = (
-        rows.pop()[0]
-        if len(rows) > 1 and header[-1].filled == [0] and not is_unit_row(header[-1])
-        else ""
-    )
-    units = [at > 0 and is_unit_row(header[at]) for at in range(len(rows))]
-    named = [any(column) for column in zip(*rows, strict=True)]
-    variety = [len(set(row[1:]) - {""}) if width > 2 else sum(map(bool, row)) for row in rows]
-    most = max(count for count, is_units in zip(variety, units, strict=True) if not is_units)
-    main = [at for at, count in enumerate(variety) if count >= most and not units[at]]
-    spread = [
-        _spread(row, named) if at < main[-1] and at not in main else row
+    corner = ""  # pandas gives the name of the first column a row of its own
+    if len(rows) > 1 and header[-1].filled == [0] and not is_unit_row(header[-1]):
+        corner = rows.pop()[0]
+    # The rows that name the columns are those that say the most different things.
+    variety = [
+        -1 if at and is_unit_row(header[at]) else len(set(row[width > 2 :]) - {""})
         for at, row in enumerate(rows)
     ]
-    short = [_joined([rows[at][index] for at in main]) for index in range(width)]
-    full = [_joined(column) for column in zip(*spread, strict=True)]
-    if corner:
-        short[0] = corner
-    count = Counter(short)
-    return [s if s and count[s] == 1 else f for s, f in zip(short, full, strict=True)], full
+    main = [at for at, count in enumerate(variety) if count == max(variety)]
+    names = [_joined([rows[at][index] for at in main]) for index in range(width)]
+    names[0] = corner or names[0]
+    count = Counter(names)
+    repeated = [index for index, name in enumerate(names) if name and count[name] > 1]
+    for at in set(range(main[-1])) - set(main):
+        rows[at] = _spread(rows[at], names, repeated)
+    full = [_joined(column) for column in zip(*rows, strict=True)]
+    return [
+        name if name and count[name] == 1 and name[0] not in "(（" else whole
+        for name, whole in zip(names, full, strict=True)
+    ], full
 
 
 def unique(names: Sequence[str]) -> list[str]:
@@ -78,9 +78,10 @@ def _joined(parts: Sequence[str]) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-def _spread(groups: Sequence[str], named: Sequence[bool]) -> list[str]:
+def _spread(groups: list[str], names: Sequence[str], repeated: Sequence[int]) -> list[str]:
     """A group's name is stored once, in the first of the cells merged under it."""
-    result: list[str] = []
-    for group, is_named in zip(groups, named, strict=True):
-        result.append(group or (result[-1] if result and is_named else ""))
-    return result
+    spread: list[str] = []
+    for group, name in zip(groups, names, strict=True):
+        spread.append(group or (spread[-1] if spread and name else ""))
+    # Names centred by eye start late, and spreading them would put columns in the wrong group.
+    return spread if all(spread[index] for index in repeated) else groups

@@ -25,7 +25,8 @@ _AS_TEXT = re.compile(r"""'(.*?)'?|="(.*)\"""")  # how exports stop a spreadshee
 def _digits(mark: Mark) -> str:
     point, group = re.escape(mark), re.escape(OTHER_MARK[mark])
     grouped = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
-    return rf"(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+"
+    decimals = r"\.\d*" if mark == "." else r",\d+"  # "7." is a number, but "7," is a list
+    return rf"(?:{grouped}|\d+)(?:{decimals})?|{point}\d+"
 
 
 _NUMBER = {
@@ -36,6 +37,7 @@ _NUMBER = {
     )
     for mark in OTHER_MARK
 }
+_ORDINARY = {mark: re.compile(rf"-?[0-9]{{1,99}}(?:[{mark}][0-9]+)?") for mark in OTHER_MARK}
 _TIDY_LINES = {
     mark: re.compile(
         rf"(?: *+(?:[-+]?\$?(?:{_digits(mark)})(?:[eE][-+]?\d\d?)?%? *+)?\n)*+", re.ASCII
@@ -48,7 +50,11 @@ _TO_PLAIN = {mark: str.maketrans(mark, ".", OTHER_MARK[mark] + " '$%") for mark 
 def parse_number(cell: Raw, mark: Mark) -> float | None:
     if not isinstance(cell, str):
         return cell if math.isfinite(cell) else None
+    if _ORDINARY[mark].fullmatch(cell):
+        return float(cell.replace(",", "."))
     text = unwrapped(cell)
+    if len(text) == 5 and text.endswith("年"):
+        text = text[:4]
     if bracketed := text.count("(") == 1 and _BRACKETS.fullmatch(text):
         text = "-" + "".join(bracketed.groups()).strip()
     match = _NUMBER[mark].fullmatch(text)

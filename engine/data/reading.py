@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import Any
+from statistics import mode
 
 import numpy as np
 
@@ -13,17 +13,18 @@ from engine.arrays import Indices
 from engine.data.columns import ColumnReader
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
 from engine.data.labels import is_index, label_trait
-from engine.data.layout import find_layout, most_common_length
+from engine.data.layout import find_layout
 from engine.data.names import headings, is_unit_row, unique
 from engine.data.options import ImportOptions
 from engine.data.receipt import MOST_LISTED, LeftOut, Reason, Receipt, Trait
 from engine.data.rows import Body, is_summary_label
-from engine.data.styles import Habits, Style, are_few, choose_style
+from engine.data.styles import Habits, Style, choose_style
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
 from engine.table import Column, Table
 
+_SAMPLE_ROWS = 100
 _SAMPLE_CELLS = 20_000
 _CELLS_BETWEEN_REPORTS = 8_000
 
@@ -44,6 +45,9 @@ class Ledger:
     def add_rows(self, reason: Reason, rows: Sequence[Row]) -> None:
         self.add(reason, len(rows), ((row.number, "", row.text) for row in rows))
 
+    def add_numbers(self, reason: Reason, numbers: Indices) -> None:
+        self.add(reason, len(numbers), ((int(number), "", "") for number in numbers))
+
 
 class Reading:
     def __init__(
@@ -57,7 +61,8 @@ class Reading:
         self.layout = layout = find_layout(grid.head, options.header_row, separator != "spaces")
         if not layout.body:
             raise InputError(_("The table has a header but no rows under it."))
-        sample = [row for row in layout.sample if not _is_summary(row)] or layout.sample
+        sample = layout.sample[:_SAMPLE_ROWS]
+        sample = [row for row in sample if not _is_summary(row)] or sample
         self.header, self.width, self.header_misfit = _lined_up(layout.header, sample, separator)
         sample = [row for row in sample if row.filled[-1] < self.width] or sample
         sample = sample[: max(_SAMPLE_CELLS // self.width, 10)]
@@ -65,42 +70,35 @@ class Reading:
         self.names = unique(self.given_names)
         self.samples = [[row.cell(index) for row in sample] for index in range(self.width)]
         self.habits = Habits.of(self.samples, options, separator)
+        self.columns: list[ColumnReader] = []
+        self.numbers: Indices = np.empty(0, np.int64)
 
     def result(self, name: str) -> tuple[Table, Receipt]:
-        styles = []
-        for column, sample in zip(self.names, self.samples, strict=True):
+        styles = {}
+        for title, sample in zip(self.names, self.samples, strict=True):
             self.progress(0)
-            styles.append(
-                choose_style(column, sample, self.habits, self.options.column_types.get(column))
-            )
+            kind = self.options.column_types.get(title)
+            styles[title] = choose_style(title, sample, self.habits, kind)
         self._read(styles)
-        # The first rows can mislead: all on days up to the 12th, say, or all blank.
-        revised = {column.name: self._revised(column) for column in self.columns}
-        if any(revised.values()):
-            self._read(
-                [revised.get(n) or style for n, style in zip(self.names, styles, strict=True)]
-            )
+        self._revise(styles)
         if not len(self.numbers) or not self.columns:
             raise InputError(_("The table has a header but no rows under it."))
         for column in self.columns:
-            self._list_cells(
-                "not_date" if column.style.kind == "date" else "not_number",
-                column,
-                list(column.odd),
-            )
+            reason: Reason = "not_date" if column.style.kind == "date" else "not_number"
+            self._list_cells(reason, column, list(column.odd))
         labels = self._labels()
         columns = (Column(c.name, c.style.kind, c.values, c.name in labels) for c in self.columns)
         return Table(name, tuple(columns), self.numbers), self._receipt(labels)
 
-    def _read(self, styles: Sequence[Style]) -> None:
-        self.columns: list[ColumnReader] = []  # frees an earlier reading first
+    def _read(self, styles: dict[str, Style]) -> None:
+        self.columns = []  # frees an earlier reading first
         self.ledger = Ledger()
         self.ledger.add_rows("title", self.layout.titles)
-        self._read_cells(styles)
+        self._read_cells(list(styles.values()))
         self.ledger.add_rows("misfit", self.grid.misfits)
         self._list_gaps()
         self._drop_columns()
-        body = Body(self.columns, self.numbers, self.header)
+        body = Body(self.columns, self.numbers, self.header, self.progress)
         for positions, reason in body.sift():
             rows = (body.row(int(at)) for at in positions)
             self.ledger.add(reason, len(positions), ((row.number, "", row.text) for row in rows))
@@ -119,10 +117,10 @@ class Reading:
         ]
         plain = [column.plain_mark for column in self.columns]
         numbers = [np.empty(0, np.int64)]
-        blocks: Any = self.grid.blocks(self.layout.body[0].number, self.width, plain)
-        with closing(blocks):
+        with closing(self.grid.blocks(self.layout.body[0].number, self.width, plain)) as blocks:
             for block in blocks:
                 if not len(block.numbers):
+                    self.progress(0)
                     continue
                 numbers.append(block.numbers)
                 check_size(len(self.columns[0].values) + len(block.numbers), self.width)
@@ -133,7 +131,7 @@ class Reading:
                     for start in range(0, len(cells), step):
                         column.add(cells[start : start + step])
                         self.progress(float(done))
-        self.numbers: Indices = np.concatenate(numbers)
+        self.numbers = np.concatenate(numbers)
 
     def _list_gaps(self) -> None:
         """A Grid passes over empty rows; they are the numbers that nothing else accounts for."""
@@ -143,8 +141,8 @@ class Reading:
             empty[[0, *others]] = empty[self.numbers] = False
             rows = np.flatnonzero(empty)
             above = rows < self.layout.body[0].number
-            for reason, found in (("title", rows[above]), ("empty", rows[~above])):
-                self.ledger.add(reason, len(found), ((int(row), "", "") for row in found))
+            self.ledger.add_numbers("title", rows[above])
+            self.ledger.add_numbers("empty", rows[~above])
 
     def _drop_columns(self) -> None:
         """Empty columns, and jottings beside the table: sparse, and unnamed or past a gap."""
@@ -154,17 +152,12 @@ class Reading:
             blank = column.blank()
             filled = len(blank) - np.count_nonzero(blank) + len(column.odd)
             is_apart = past_gap or (not given and (self.header or filled * 10 < len(blank)))
-            if not filled:
-                past_gap = past_gap or (bool(kept) and not given)
-                self.ledger.add(
-                    "empty_column", bool(given), [(None, column.name, "")] if given else []
-                )
-            elif (
-                kept
-                and is_apart
-                and filled * 2 <= len(blank)
-                and column.name not in self.options.column_types
-            ):
+            is_wanted = not kept or column.name in self.options.column_types
+            if not filled and given:
+                self.ledger.add("empty_column", 1, [(None, column.name, "")])
+            elif not filled:
+                past_gap = bool(kept)
+            elif is_apart and filled * 2 <= len(blank) and not is_wanted:
                 self._list_cells("beside", column, [*np.flatnonzero(~blank).tolist(), *column.odd])
             else:
                 kept.append(column)
@@ -174,38 +167,34 @@ class Reading:
         cells = ((int(self.numbers[at]), column.name, column.text(at)) for at in positions)
         self.ledger.add(reason, len(positions), cells)
 
-    def _revised(self, column: ColumnReader) -> Style | None:
-        """A style that suits the whole column better than the one that its first rows suggested."""
-        if not column.odd:
-            return None
-        odd = list(column.odd.values())
-        read = len(self.numbers) - int(np.count_nonzero(column.blank()))
-        kind = self.options.column_types.get(column.name)
-        kind = kind or (column.style.kind if are_few(odd, read) else None)
-        cells = [*column.sample, *odd[:: len(odd) // 300 + 1]]
-        style = choose_style(column.name, cells, self.habits, kind)
-        if style.kind != "text" and sum(
-            style.parse(cell) is not None for cell in odd[:300]
-        ) * 2 < len(odd[:300]):
-            return None if kind else Style("text")
-        if style.kind != column.style.kind:
-            return style
-        return style if (style.mark, style.form) != (column.style.mark, column.style.form) else None
+    def _revise(self, styles: dict[str, Style]) -> None:
+        """The first rows can mislead: all on days up to the 12th, say, or all blank."""
+        odd_before = {column.name: len(column.odd) for column in self.columns}
+        types = self.options.column_types
+        revised = {
+            column.name: style
+            for column in self.columns
+            if (style := column.better_style(self.habits, types.get(column.name)))
+        }
+        if revised:
+            self._read(styles | revised)
+            worse = [c.name for c in self.columns if len(c.odd) > odd_before.get(c.name, 0)]
+            if worse:
+                self._read(styles | revised | {name: styles[name] for name in worse})
 
     def _labels(self) -> dict[str, Trait]:
         given = dict(zip(self.names, self.given_names, strict=True))
         numeric = [column for column in self.columns if column.style.kind == "number"]
         labels: dict[str, Trait] = {c.name: "code" for c in self.columns if c.style.is_code}
+        unlabelled = len(numeric)
         for column in numeric:
             name, is_first = given[column.name], column is self.columns[0]
-            if column.name in self.options.column_types:
-                continue
+            trait = label_trait(name, column.values, is_first, unlabelled)
             if self.header and is_first and not name and is_index(column.values):
-                labels[column.name] = "row_numbers"
-            elif trait := label_trait(
-                name, column.values, is_first, sum(c.name not in labels for c in numeric)
-            ):
+                trait = "row_numbers"
+            if trait and column.name not in self.options.column_types:
                 labels[column.name] = trait
+                unlabelled -= 1
         return labels
 
     def _receipt(self, labels: dict[str, Trait]) -> Receipt:
@@ -218,13 +207,11 @@ class Reading:
             facts.append(column.facts(heading[column.name]))
         styles = [column.style for column in self.columns]
         orders = [s.form for s in styles if s.kind == "date" and s.form != "bare"]
-        named = [
-            row for row in self.header if len(row.filled) > 1 and not is_unit_row(row)
-        ] or self.header
+        has_commas = any(s.kind == "number" and s.mark == "," for s in styles)
+        naming = [row for row in self.header[1:] if len(row.filled) > 1 and not is_unit_row(row)]
         taken = ImportOptions(
-            decimal=self.options.decimal
-            or ("," if any(s.kind == "number" and s.mark == "," for s in styles) else "."),
-            header_row=named[-1].number if named else 0,
+            decimal=self.options.decimal or ("," if has_commas else "."),
+            header_row=(self.header[:1] + naming)[-1].number if self.header else 0,
             date_order=next(iter(orders), None),
             column_types={column.name: column.style.kind for column in self.columns},
         )
@@ -232,6 +219,7 @@ class Reading:
             rows=len(self.numbers),
             columns=tuple(facts),
             taken=taken,
+            header_rows=len(self.header),
             header_misfit=self.header_misfit,
             unknown_columns=tuple(n for n in self.options.column_types if n not in self.names),
             counts=dict(self.ledger.counts),
@@ -247,17 +235,16 @@ def _lined_up(
     header: list[Row], sample: Sequence[Row], separator: str | None
 ) -> tuple[list[Row], int, bool]:
     """The header over its columns, their number, and whether the match is in doubt."""
-    width = most_common_length(sample)
+    width = mode(len(row.cells) for row in sample)
     length = max((len(row.cells) for row in header), default=width)
     if separator == "spaces" and length > width:
         return header, width, True
-    used = Counter(row.filled[-1] + 1 for row in sample).most_common(1)[0][0]
+    used = mode(row.filled[-1] + 1 for row in sample)
     if length >= used:
         return header, max(width, length), False
     first = [text_of(row.cells[0]) for row in sample]
-    names_rows = len(set(first)) == len(first) and not any(
-        re.fullmatch(r"-?\d*[.,]\d+", text) for text in first
-    )
+    has_decimals = any(re.fullmatch(r"-?\d*[.,]\d+", text) for text in first)
+    names_rows = len(set(first)) == len(first) and not has_decimals
     if length == width - 1 and names_rows:  # R writes no name over its row names
         shifted = [Row(row.number, ["", *row.cells]) for row in header]
         counted = first == [str(n + 1) for n in range(len(first))] or not first[0][:1].isdigit()

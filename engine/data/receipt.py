@@ -115,6 +115,7 @@ class Receipt(Facts):
     sheets: tuple[str, ...] = ()
     counts: dict[Reason, int] = Field(default_factory=dict)  # of everything left out
     left_out: tuple[LeftOut, ...] = ()  # the first few for each reason
+    header_rows: int = 1
     header_misfit: bool = False  # it has more or fewer cells than the rows
     cut_off: bool = False
     unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
@@ -134,8 +135,9 @@ class Receipt(Facts):
             parts.append(_("sheet “{name}”").format(name=self.taken.sheet))
         if self.taken.encoding not in (None, "utf-8"):
             parts.append(ENCODINGS.get(self.taken.encoding, self.taken.encoding))
-        if self.taken.header_row == 0:
-            parts.append(_("no header"))
+        if self.header_rows != 1:
+            stacked = _("header of {count} rows").format(count=self.header_rows)
+            parts.append(stacked if self.header_rows else _("no header"))
         if self._columns_with("decimal_comma"):
             parts.append(_("decimal comma"))
         parts += self._counts()

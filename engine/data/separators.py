@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from statistics import mode
 
 from engine.data.layout import sort_of
 from engine.errors import InputError
@@ -31,62 +32,63 @@ def named(separator: str) -> str:
 def find_separator(head: str) -> str:
     if declared := re.match(r'"?sep=(.)"?[,;]*\n', head, re.I):
         return named(declared[1])
-    # Quoted text says nothing of the separator, and neither do titles, which hold no digits.
-    lines = [line for line in _QUOTED.sub('"q"', head).split("\n") if line.strip()]
-    sample = [line[:2000] for line in [x for x in lines if re.search(r"\d", x)] or lines][-60:]
+    # What is quoted says nothing of the separator, and neither do lines without a value.
+    lines = [line[:2000] for line in _QUOTED.sub('"q0"', head).split("\n") if line.strip()]
+    sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-60:]
     candidates = [c for c in _NAMES if sum(c in line for line in sample) * 2 >= len(sample)]
-    if candidates in ([], [","], ["\t"], [",", "\t"]) and _are_spaced(sample, lines, candidates):
-        return "spaces"
+    if set(candidates) <= {",", "\t"} and _are_spaced(sample, candidates):
+        # "x,y" over "1 200,5" is a list with commas after all.
+        return "comma" if re.fullmatch(r"[^\s,\d]+(,[^\s,]+)+", lines[0]) else "spaces"
     if candidates == [","] and _is_one_column(lines):
         return "none"
-    if len(candidates) > 1 and all(
-        _only_in_numbers(line, candidates) for line in sample if line.count(candidates[1])
-    ):
-        candidates = [c for c in candidates if c != ","]
+    others = "".join(c for c in candidates if c != ",")
+    if others and all(_commas_are_in_values(line, others) for line in sample[:-3] or sample):
+        candidates = list(others)
+    # A character within the text of cells comes a varying number of times to a line.
+    even = {c: _lines_alike(lines[-60:], c) for c in candidates}
+    candidates = [c for c in candidates if even[c] >= max(even.values()) - 2]
     if len(candidates) > 1:
         import clevercsv  # slow to import, and most files leave it no choice to make
 
-        dialect = clevercsv.Detector().detect(
-            "\n".join(lines[-60:])[:20_000], delimiters=candidates
-        )
+        dialect = clevercsv.Detector().detect("\n".join(lines[-60:])[:20_000], candidates)
         if dialect and dialect.delimiter in candidates:
             return _NAMES[dialect.delimiter]
     return _NAMES[candidates[0]] if candidates else "none"
 
 
-def _only_in_numbers(line: str, candidates: Sequence[str]) -> bool:
-    """Whether every comma is part of a value, once the other separators have split the line."""
-    others = "".join(c for c in candidates if c != ",")
-    return all(sort_of(cell) != "word" for cell in re.split(f"[{others}]", line) if "," in cell)
+def _lines_alike(lines: Sequence[str], character: str) -> int:
+    counts = Counter(line.count(character) for line in lines if character in line)
+    return max(counts.values(), default=0)
 
 
-def _are_spaced(sample: Sequence[str], lines: Sequence[str], candidates: Sequence[str]) -> bool:
-    """Most lines hold values with only spaces between them."""
+def _commas_are_in_values(line: str, separators: str) -> bool:
+    cells = re.split(f"[{separators}]", line)
+    return all(sort_of(cell) != "word" for cell in cells if "," in cell)
+
+
+def _are_spaced(sample: Sequence[str], candidates: Sequence[str]) -> bool:
+    """Most lines hold values with only spaces between them, whatever tabs or commas they have."""
+    has_tabs = "\t" in candidates
+
+    def holds_several(part: str) -> bool:
+        words = part.split()
+        values = sum(sort_of(word) != "word" or word == '"q0"' for word in words)
+        if has_tabs:  # between tabs, "10 High St" and "1 234" are one cell each
+            return len(words) > 1 and values == len(words) and sort_of(part) == "word"
+        return len(words) > 1 and values > 0 and sort_of(part) != "date"
 
     def is_spaced(line: str) -> bool:
-        if "," in candidates and not _only_in_numbers(line, [" ", "\t"]):
+        if "," in candidates and not _commas_are_in_values(line, " \t"):
             return False
-        return any(
-            len(words := part.split()) > 1
-            and sum(sort_of(word) != "word" for word in words) * 2
-            > len(words) * ("\t" in candidates)
-            and (sort_of(part) == "word" or (sort_of(part) == "number" and "\t" not in candidates))
-            for part in line.split("\t")
-        )
+        return any(map(holds_several, line.split("\t") if has_tabs else [line]))
 
-    commas_in_header = (
-        "," in candidates and not _only_in_numbers(lines[0], [" ", "\t"]) and " " not in lines[0]
-    )
-    return sum(map(is_spaced, sample)) * 2 > len(sample) and not commas_in_header
+    return sum(map(is_spaced, sample)) * 2 > len(sample)
 
 
 def _is_one_column(lines: Sequence[str]) -> bool:
     """One name over numbers such as 1,5."""
-    return (
-        "," not in lines[0]
-        and sort_of(lines[0]) == "word"
-        and all(sort_of(line) != "word" for line in lines[1:60])
-    )
+    is_name = not re.search("[,，\t]", lines[0]) and sort_of(lines[0]) == "word"
+    return is_name and all(sort_of(line) != "word" for line in lines[1:60])
 
 
 class Splitter:
@@ -116,8 +118,8 @@ class Splitter:
             *rows, end = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         except csv.Error:
             return None
-        if self.separator in ("comma", "wide-comma") and "，" in text:
-            rows = _with_either_comma(rows, self.width)
+        if self.separator in ("comma", "wide-comma") and ("，" in text or "\t" in text):
+            rows = _mended(rows, self.width)
         return rows if end == [_END] else None
 
     def _spaced(self, line: str) -> list[str]:
@@ -130,11 +132,11 @@ class Splitter:
         return splits[0]
 
 
-def _with_either_comma(rows: list[list[str]], width: int) -> list[list[str]]:
-    """Typing Chinese, people switch between the two commas without noticing."""
-    width = width or Counter(len(row) for row in rows if row).most_common(1)[0][0]
+def _mended(rows: list[list[str]], width: int) -> list[list[str]]:
+    """People switch between the two commas unawares, and some exports put tabs in the header."""
+    width = width or mode([len(row) for row in rows if len(row) > 1] or [0])
     mended = []
     for row in rows:
-        cells = re.split("[,，]", ",".join(row)) if len(row) < width else row
+        cells = re.split("[,，\t]", ",".join(row)) if len(row) < width else row
         mended.append(cells if len(cells) == width else row)
     return mended

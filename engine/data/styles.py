@@ -7,11 +7,12 @@ from itertools import pairwise
 from statistics import median
 
 from engine.data.dates import DateForm, parse_date
-from engine.data.grid import Raw, is_missing, text_of
+from engine.data.grid import Raw, is_missing, narrow, text_of
 from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
 from engine.data.options import ImportOptions, Mark
 from engine.table import Kind
 
+_MARK = re.compile(r"[.,．，]\d")
 _DATE_NAME = re.compile(
     r"(?:.*[ _])?(?:date|datetime|datum|fecha)|.*日期|时间|年月|月份|month", re.I
 )
@@ -45,9 +46,9 @@ class Habits:
     ) -> "Habits":
         marks: set[Mark] = set()
         for sample in samples:
-            marked = [c for c in sample[:50] if isinstance(c, str) and ("." in c or "," in c)]
-            best, values = _best_readers([Style("number", mark) for mark in OTHER_MARK], marked)
-            if len(best) == 1 and values[0].count(None) * 2 < len(marked):
+            cells = marked(sample)[:50]
+            best, values = _best_readers([Style("number", mark) for mark in OTHER_MARK], cells)
+            if len(best) == 1 and values[0].count(None) * 2 < len(cells):
                 marks.add(best[0].mark)
         return cls(options, frozenset(marks), sep == "semicolon")
 
@@ -78,6 +79,11 @@ def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | 
     return date if _reads_enough(date, cells) else Style("text")
 
 
+def marked(cells: Sequence[Raw]) -> list[str]:
+    """The cells that have something to say about the decimal mark."""
+    return [cell for cell in cells if isinstance(cell, str) and _MARK.search(cell)]
+
+
 def are_few(odd: Sequence[Raw], read: int) -> bool:
     """Odd cells are a few slips, or one or two stand-ins such as "<0.01", among real values."""
     return len(odd) * 9 <= read or (len(odd) < read and len(set(odd)) <= 2)
@@ -92,7 +98,9 @@ def _best_readers(
     styles: Sequence[Style], cells: Sequence[Raw]
 ) -> tuple[list[Style], list[list[float | None]]]:
     """The styles that read the most cells, less any that only repeats an earlier one's values."""
-    readings = [[style.parse(cell) for cell in cells] for style in styles]
+    readings = [[styles[0].parse(cell) for cell in cells]]
+    for style in styles[1:]:
+        readings.append(_reading(style, cells, most_failures=readings[0].count(None)))
     fewest = min(values.count(None) for values in readings)
     best = [
         index
@@ -102,13 +110,24 @@ def _best_readers(
     return [styles[index] for index in best], [readings[index] for index in best]
 
 
+def _reading(style: Style, cells: Sequence[Raw], most_failures: int) -> list[float | None]:
+    """Gives up, having read nothing, once it cannot win."""
+    values = []
+    for cell in cells:
+        values.append(style.parse(cell))
+        most_failures -= values[-1] is None
+        if most_failures < 0:
+            return [None] * len(cells)
+    return values
+
+
 def _number_style(cells: Sequence[Raw], habits: Habits) -> Style:
-    marked = [c for c in cells if isinstance(c, str) and re.search("[.,．，]", c)]
-    commas = any("," in cell for cell in marked)
+    telling = marked(cells)
+    commas = any("," in narrow(cell) for cell in telling)
     mark = habits.mark
     if commas and habits.continental and not habits.options.decimal:
         mark = ","
-    best, _values = _best_readers([Style("number", m) for m in (mark, OTHER_MARK[mark])], marked)
+    best, _values = _best_readers([Style("number", m) for m in (mark, OTHER_MARK[mark])], telling)
     # 1.234 is just that, unless something in the file says that points may group thousands.
     if habits.options.decimal or not (commas or habits.continental):
         return best[0]

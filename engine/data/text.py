@@ -1,16 +1,19 @@
 """A text file as a Grid. Python splits small files and untidy stretches; pandas the rest."""
 
 import io
+import os
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from itertools import chain, repeat
+from statistics import mode
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from engine.data.encoding import Decoder, binary_error, is_binary, pieces
+from engine.data.encoding import Decoder, binary_error, is_binary, pieces, too_long_error
 from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
 from engine.data.options import ImportOptions
 from engine.data.separators import Splitter, find_separator, named
@@ -18,25 +21,13 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
 
-SMALL_PIECE = 1 << 16
+SMALL_PIECE = 1 << 15
 LARGE_PIECE = 1 << 22
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
-_RULE_OR_FENCE = re.compile(r"^(?:```\w*|[-=+|: ]*[-=]{3}[-=+|: ]*|\"?sep=.\"?[,;]*)$", re.M)
-_USUAL_MISSING = [
-    "",
-    "NA",
-    "N/A",
-    "n/a",
-    "NaN",
-    "nan",
-    "null",
-    "NULL",
-    "None",
-    "?",
-    "-",
-    "--",
-    "#N/A",
-]
+_LARGE_HEAD = 1 << 20
+_THREADS = min(os.cpu_count() or 1, 4)  # pandas parses without the GIL
+_RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=.\"?[,;]*)$", re.M)
+_USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
 
 
 class TextGrid:
@@ -45,7 +36,7 @@ class TextGrid:
         self._progress = progress
         self._size = file.seek(0, io.SEEK_END)
         self._encoding = options.encoding
-        self._head_rows = HEAD_ROWS + (options.header_row or 0)
+        self._header_row = options.header_row or 0
         text, _rest = self._open()
         if not text.strip():
             raise InputError(_("The file is empty."))
@@ -54,7 +45,7 @@ class TextGrid:
         self.misfits: list[Row] = []
         self.cut_off = False
         self.height = 0
-        self.head = self._rows(_RULE_OR_FENCE.sub("", text))[: self._head_rows]
+        self.head = self._rows(_RULE_OR_FENCE.sub("", text))[: self._header_row + HEAD_ROWS]
         check_size(1, max((len(row.cells) for row in self.head), default=0))
         self.height = int(self.height * self._size / file.tell())
 
@@ -68,37 +59,35 @@ class TextGrid:
         self._decoder = Decoder(self._encoding)
         self._piece_size = SMALL_PIECE
         rest = pieces(self._file, self._decoder, iter(lambda: self._piece_size, 0))
-        head = b""
+        head, lines = b"", 0
         for piece in rest:
             head += piece
             if is_binary(head):
                 raise binary_error()
             self._progress(0)
-            if len(head) > 1 << 16 and max(head.count(b"\n"), head.count(b"\r")) > self._head_rows:
+            lines += max(piece.count(b"\n"), piece.count(b"\r"))
+            wanted = HEAD_ROWS if len(head) < _LARGE_HEAD else 3  # a few very wide rows will do
+            if lines > self._header_row + wanted and head.strip():
                 break
         return _text(head).removeprefix("\ufeff"), rest
 
-    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Iterator[Block]:
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         if self.height * width > MAX_CELLS:
             self._count_lines(width)
         self._splitter.width = width
         self.misfits, self.height = [], 0
         text, rest = self._open()
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
-        is_large = (
-            self._size > LARGE_FILE and self.separator != "none" and not self._splitter.by_phrase
-        )
-        self._piece_size = LARGE_PIECE if is_large else SMALL_PIECE
-        parsed = (
-            _in_two_threads(lambda piece: self._parse(piece, plain), rest)
-            if is_large
-            else zip(rest, repeat(None))
-        )
-        for piece, columns in parsed:
-            if columns:
-                start, self.height = self.height, self.height + len(columns[0])
-                yield Block(np.arange(start + 1, self.height + 1), columns)
-            else:
+        if self._size <= LARGE_FILE or self.separator == "none" or self._splitter.by_phrase:
+            yield from (self._block(_text(piece), width, first_row) for piece in rest)
+            return
+        self._piece_size = LARGE_PIECE
+        with closing(_in_threads(lambda piece: self._parse(piece, plain), rest)) as parsed:
+            for piece, columns in parsed:
+                if columns:
+                    start, self.height = self.height, self.height + len(columns[0])
+                    yield Block(np.arange(start + 1, self.height + 1), columns)
+                    continue
                 for part in pieces(io.BytesIO(piece), Decoder("utf-8"), repeat(SMALL_PIECE)):
                     yield self._block(_text(part), width, first_row)
 
@@ -107,14 +96,15 @@ class TextGrid:
         self._file.seek(0)
         lines = 0
         while data := self._file.read(LARGE_PIECE):
-            lines += int(
-                np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-            ) or data.count(b"\r")
-            check_size(lines - self._head_rows, width)
+            feeds = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            lines += int(feeds) or data.count(b"\r")
+            check_size(lines - self._header_row - HEAD_ROWS, width)
             self._progress(0)
 
     def _rows(self, text: str) -> list[Row]:
         rows = self._splitter.split(text)
+        if rows is None and '"' not in text:
+            raise too_long_error()
         if rows is None:
             message = _(
                 "A quotation mark opens a cell on or after row {row:,} and nothing closes it. "
@@ -141,18 +131,12 @@ class TextGrid:
 
     def _is_cut_off(self, rows: Sequence[Row]) -> bool:
         """The file stops in a row that is shorter than all those before it, and is no footnote."""
-        before = [row for row in [*self.head[-20:], *rows[-20:]] if row.number < rows[-1].number][
-            -5:
-        ]
-        last = rows[-1].cells
-        has_digits = [
-            bool(re.match(r"\W*\d", str(row.cells[0]))) for row in (*before[-1:], rows[-1])
-        ]
-        return (
-            bool(before)
-            and all(len(last) < len(row.cells) for row in before)
-            and (len(last) > 1 or all(has_digits))
-        )
+        last = rows[-1]
+        before = [row for row in self.head[-5:] + rows[-6:] if row.number < last.number][-5:]
+        if not before or any(len(row.cells) <= len(last.cells) for row in before):
+            return False
+        starts = (str(row.cells[0]) for row in (before[-1], last))
+        return len(last.cells) > 1 or all(re.match(r"\W*\d", start) for start in starts)
 
     def _parse(self, piece: bytes, plain: Sequence[str | None]) -> list[Cells] | None:
         """The columns of a piece, if pandas finds it regular."""
@@ -163,19 +147,20 @@ class TextGrid:
             return None
         if not separator.isascii():
             piece, separator = piece.replace(separator.encode(), b"\x1f"), "\x1f"
-        mark = Counter(m for m in plain if m and m != separator).most_common(1) or [(".", 0)]
-        bare = [index for index, m in enumerate(plain) if m == mark[0][0]]
+        mark = mode([mark for mark in plain if mark and mark != separator] or ["."])
+        bare = [index for index, own in enumerate(plain) if own == mark]
+        others = [index for index, own in enumerate(plain) if own != mark]
         try:
             frame = pd.read_csv(
                 io.BytesIO(piece),
                 sep=r"\s+" if separator == "spaces" else separator,
                 header=None,
-                decimal=mark[0][0],
-                dtype=dict.fromkeys(set(range(len(plain))) - set(bare), object) or None,
-                na_values=dict.fromkeys(bare, _USUAL_MISSING),
+                decimal=mark,
+                dtype=dict.fromkeys(others, object) or None,
+                na_values=dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=b'"' in piece and b' "' in piece,  # it slows every cell
                 low_memory=False,
             )
         except (ValueError, OverflowError):
@@ -183,10 +168,8 @@ class TextGrid:
         columns = [_cells(series) for _name, series in frame.items()]
         if len(columns) != len(plain) or any(cells is None for cells in columns):
             return None
-        last = frame.iloc[:, -1]
-        if separator == "spaces" and (last.isna() | (last == "")).any():
-            return None
-        return columns
+        has_gaps = separator == "spaces" and frame.iloc[:, -1].isin([np.nan, ""]).any()
+        return None if has_gaps else columns
 
 
 def _cells(series: Any) -> Any:
@@ -201,17 +184,17 @@ def _text(data: bytes) -> str:
     return text.replace("\0", "").removesuffix("\x1a")
 
 
-def _in_two_threads(
+def _in_threads(
     work: Callable[[bytes], Any], items: Iterator[bytes]
-) -> Iterator[tuple[bytes, Any]]:
+) -> Generator[tuple[bytes, Any]]:
     """In order, and only a little ahead, so that memory stays bounded and cancelling is quick."""
-    pool = ThreadPoolExecutor(2)
+    pool = ThreadPoolExecutor(_THREADS)
     waiting: deque[tuple[bytes, Future[Any]]] = deque()
     try:
         for item in chain(items, [b""]):
             if item:
                 waiting.append((item, pool.submit(work, item)))
-            while len(waiting) > (2 if item else 0):
+            while len(waiting) > (_THREADS if item else 0):
                 done, future = waiting.popleft()
                 yield done, future.result()
     finally:

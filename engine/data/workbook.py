@@ -3,7 +3,7 @@
 import multiprocessing
 import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ class SheetGrid:
             if (wanted := HEAD_ROWS + (options.header_row or 0) - len(self.head)) > 0:
                 self.head += [row for row in block.part(0, wanted).rows() if row.filled]
 
-    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Iterator[Block]:
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         for block in self._blocks:
             yield block.part(int(np.searchsorted(block.numbers, first_row)))
 

@@ -1,0 +1,70 @@
+"""Opening tables, beside pandas."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from engine.data.load import load
+from engine.progress import Cancelled
+from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
+
+NAMES = [f"x{index}" for index in range(11)]
+# In a process of its own, with pandas already imported.
+PEAK_MEMORY = """
+import pathlib, sys, threading, time, pandas, psutil
+from engine.data.load import load
+process = psutil.Process()
+start = peak = process.memory_info().rss
+thread = threading.Thread(target=load, args=[pathlib.Path(sys.argv[1])])
+thread.start()
+while thread.is_alive():
+    peak = max(peak, process.memory_info().rss)
+    time.sleep(0.002)
+print(peak - start)
+"""
+
+
+def figures(folder):
+    data = np.random.default_rng(0).normal(100, 30, (100_000, 11))
+    rows = "".join(",".join(f"{value:.6f}" for value in row) + "\n" for row in data.tolist())
+    clean, messy, book = folder / "clean.csv", folder / "messy.csv", folder / "book.xlsx"
+    clean.write_text(",".join(NAMES) + "\n" + rows * 10)
+    header = "各地区的销售情况\n单位：元\n" + ";".join(f"指标{name}" for name in NAMES) + "\n"
+    messy.write_text(header + rows.translate(str.maketrans(",.", ";,")) * 10, encoding="gbk")
+    with xlsxwriter.Workbook(book) as workbook:
+        sheet = workbook.add_worksheet()
+        for index, row in enumerate([NAMES, *data.tolist()]):
+            sheet.write_row(index, 0, row)
+
+    bare = best_time(lambda: pd.read_csv(clean), 5)
+    for work, path, limit in (("Clean", clean, 1.2), ("Messy", messy, 2)):
+        ours = best_time(lambda path=path: load(path), 5)
+        yield slower(f"{work} CSV, 1,000,000 x 11", ours, bare, "pandas.read_csv", at_most=limit)
+    peer = best_time(lambda: pd.read_excel(book, engine="openpyxl"), 1)
+    yield faster("xlsx, 100,000 x 11", best_time(lambda: load(book)), peer, "openpyxl", at_least=5)
+
+    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, clean]))
+    measured = f"{peak / 2**20:.0f} MiB; the array {data.nbytes * 10 / 2**20:.0f} MiB"
+    yield Figure("Memory to open the CSV", measured, peak / (data.nbytes * 10), "x", at_most=3)
+    wait = longest_wait_to_cancel(messy)
+    yield Figure("Cancel while opening a CSV", seconds(wait), wait * 1e3, "ms", at_most=300)
+
+
+def longest_wait_to_cancel(path):
+    """The longest silence between reports, plus the time that stopping takes."""
+    times = [time.perf_counter()]
+
+    def progress(fraction):
+        times.append(time.perf_counter())
+        if fraction > 0.8:
+            raise Cancelled
+
+    try:
+        load(path, progress=progress)
+    except Cancelled:
+        return np.diff(times).max() + time.perf_counter() - times[-1]
+    raise AssertionError("the load was not cancelled")

@@ -1,0 +1,29 @@
+import pytest
+
+from engine.data.load import load
+from engine.data.options import ImportOptions
+from engine.sheet import cell_text
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Loads text or bytes from a file, with any overrides."""
+
+    def read(content, name="table.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(path, ImportOptions(**options))
+
+    return read
+
+
+@pytest.fixture
+def contents():
+    """A Source's table as {name: values}, with dates as text and None for what is missing."""
+
+    def plain(column):
+        if column.kind == "date":
+            return [cell_text(value) or None for value in column.values]
+        return [value if value == value else None for value in column.values.tolist()]
+
+    return lambda source: {column.name: plain(column) for column in source.table.columns}

@@ -1,0 +1,140 @@
+import io
+import multiprocessing
+import zipfile
+from datetime import datetime
+
+import pytest
+import xlsxwriter
+
+from engine.data.load import load
+from engine.errors import InputError
+from engine.progress import Cancelled
+
+ROWS = [["x", "y"], [1, 3], [2, 5], [3, 8], [4, 9]]
+BASE = {"x": [1, 2, 3, 4], "y": [3, 5, 8, 9]}
+
+
+def xlsx(sheets, finish=lambda sheets: None):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"default_date_format": "d/m/yy"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+        finish(book.worksheets())
+    return file.getvalue()
+
+
+def ods(rows, more=""):
+    def cell(value):
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        text = f"<text:p>{value}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content><table:table table:name="One">{body}{more}</table:table>'
+            "</office:document-content>",
+        )
+    return file.getvalue()
+
+
+def test_workbooks_are_known_by_their_content(read, contents):
+    assert contents(read(xlsx({"One": ROWS}), name="data.csv")) == BASE
+    assert contents(read(ods(ROWS), name="data.xlsx")) == BASE
+
+
+def test_cells_of_every_sort(read, contents):
+    rows = [
+        [],
+        [None, "day", "mixed", "flag"],
+        [None, datetime(2024, 3, 4), 1.234, True],
+        [None, datetime(2024, 3, 5, 9, 30), "2,5", False],
+        [None, "25/03/2024", 0.1 + 0.7, True],
+    ]
+    source = read(xlsx({"One": rows}))
+    assert contents(source) == {
+        "day": ["2024-03-04", "2024-03-05 09:30:00", "2024-03-25"],
+        "mixed": [1.234, 2.5, 0.1 + 0.7],
+        "flag": ["TRUE", "FALSE", "TRUE"],
+    }
+    assert source.table.row_numbers.tolist() == [3, 4, 5]
+
+
+def test_merged_cells(read, contents):
+    def merge(sheets):
+        for cells, text in {
+            "A1:C1": "Title",
+            "A2:A3": "g",
+            "B2:C2": "Both",
+            "A4:A5": "p",
+            "A6:A7": "q",
+        }.items():
+            sheets[0].merge_range(cells, text)
+
+    source = read(xlsx({"One": [[], [], *([None, *row] for row in ROWS)]}, merge))
+    assert contents(source) == {"g": ["p", "p", "q", "q"], **BASE}
+
+
+def test_the_sheet_is_the_active_one_if_it_holds_a_table(read):
+    report = [["SUMMARY OUTPUT"], [], *ROWS]
+    sheets = {"Cover": [["Sales"], ["Version", 2]], "Report": report, "Old": ROWS, "New": ROWS}
+    assert read(xlsx(sheets)).receipt.taken.sheet == "Old"
+    data = xlsx(sheets, lambda sheets: sheets[3].activate())
+    assert read(data).receipt.taken.sheet == "New"
+    assert read(data, sheet="old").receipt.taken.sheet == "Old"
+    assert read(data).receipt.sheets == tuple(sheets)
+    with pytest.raises(InputError, match="Cover, Report, Old, New"):
+        read(data, sheet="Other")
+
+
+def test_a_stray_cell_far_below_is_listed(read, contents):
+    source = read(xlsx({"One": ROWS}, lambda sheets: sheets[0].write(1_000_000, 2, "stray")))
+    assert contents(source) == BASE
+    assert "stray" in source.receipt.lines()[1]
+
+
+FAR_ODS_CELL = (
+    '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>'
+    '<table:table-row><table:table-cell table:number-columns-repeated="60"/>'
+    '<table:table-cell office:value-type="float" office:value="1"/></table:table-row>'
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (xlsx({"One": ROWS}, lambda sheets: sheets[0].write(1_000_000, 60, 1)), "stray cell"),
+        (ods(ROWS, FAR_ODS_CELL), "stray cell"),
+        (xlsx({"One": ROWS})[:2000], "cut off"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "damaged"),
+        (xlsx({"One": []}), "empty"),
+    ],
+    ids=["far xlsx cell", "far ods cell", "cut off", "damaged", "empty"],
+)
+def test_a_bad_workbook_gets_a_message_that_names_the_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_the_readers_death_or_a_cancel_leaves_nothing_behind(tmp_path):
+    path = tmp_path / "book.xlsx"
+    path.write_bytes(xlsx({"One": ROWS}))
+
+    def kill(fraction):
+        for child in multiprocessing.active_children():
+            child.kill()
+
+    def cancel(fraction):
+        raise Cancelled
+
+    with pytest.raises(InputError, match="damaged"):
+        load(path, progress=kill)
+    with pytest.raises(Cancelled):
+        load(path, progress=cancel)
+    assert not multiprocessing.active_children()
