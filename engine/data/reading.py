@@ -116,7 +116,7 @@ class Reading:
             ColumnReader(*c, capacity) for c in zip(self.names, styles, self.samples, strict=True)
         ]
         plain = [column.plain_mark for column in self.columns]
-        numbers = [np.empty(0, np.int64)]
+        numbers: list[Indices] = [np.empty(0, np.int64)]
         with closing(self.grid.blocks(self.layout.body[0].number, self.width, plain)) as blocks:
             for block in blocks:
                 if not len(block.numbers):

@@ -132,7 +132,7 @@ class TextGrid:
     def _is_cut_off(self, rows: Sequence[Row]) -> bool:
         """The file stops in a row that is shorter than all those before it, and is no footnote."""
         last = rows[-1]
-        before = [row for row in self.head[-5:] + rows[-6:] if row.number < last.number][-5:]
+        before = [row for row in (*self.head[-5:], *rows[-6:]) if row.number < last.number][-5:]
         if not before or any(len(row.cells) <= len(last.cells) for row in before):
             return False
         starts = (str(row.cells[0]) for row in (before[-1], last))
