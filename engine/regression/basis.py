@@ -15,7 +15,7 @@ from engine.arrays import Matrix, Vector
 from engine.progress import Progress
 from engine.regression.model import ALL, Design
 from engine.regression.terms import Term
-from engine.regression.twofold import Pair, as_written, exactly, multiply, pair_of, two_sum
+from engine.regression.twofold import Pair, add, as_written, exactly, multiply, pair_of
 
 ROUNDING = 5e-15  # the most that writing a number with 15 digits changes it, relatively
 
@@ -25,6 +25,7 @@ class Step:
     """A column is (x - centre) * scale, times the column before it or a plain power of x."""
 
     centre: float
+    centre_low: float  # what a double cannot hold of it
     scale: float  # a power of two
     continues: bool
 
@@ -47,9 +48,12 @@ class Basis:
             continues = index > 0 and term.follows(terms[index - 1])
             from_intercept = design.intercept and term.power == 1
             if continues:
-                centre = float(x[np.argmax(np.abs(column))])
+                if not self.steps[-1].continues:
+                    lows = as_written(x)[1]
+                node = np.argmax(np.abs(column))
+                centre, low = float(x[node]), float(lows[node])
             else:
-                centre = float(design.moments.means[index]) if from_intercept else 0.0
+                centre, low = float(design.moments.means[index]) if from_intercept else 0.0, 0.0
                 column = x ** (term.power - 1)
                 polynomial = [Fraction(0)] * (term.power - 1) + [Fraction(1)]
             is_whole = np.array_equal(x, np.rint(x)) and np.abs(x).max() <= 2**53
@@ -57,10 +61,10 @@ class Basis:
             column = column * (x - centre)
             scale = 2.0 ** -math.frexp(np.abs(column).max())[1]
             column *= scale
-            self.steps.append(Step(centre, scale, continues))
+            self.steps.append(Step(centre, low, scale, continues))
             self.noise[place] = noise * scale
             polynomial = [
-                (lower - Fraction(centre) * same) * Fraction(scale)
+                (lower - (Fraction(centre) + Fraction(low)) * same) * Fraction(scale)
                 for lower, same in pairwise([Fraction(0), *polynomial, Fraction(0)])
             ]
             for power, weight in enumerate(polynomial):
@@ -85,8 +89,11 @@ class Basis:
         for place, term, step in self._places(design)[: len(design.predictors) + target]:
             if not step.continues:
                 x = (as_written if term.level is None else exactly)(term.base(source))
-            column = _shifted(x, step.centre)
+            column = add(x, (np.array(-step.centre), np.array(-step.centre_low)))
             if step.continues:
+                # Later factors would magnify any trace left at a node.
+                away = x[0] != step.centre
+                column = column[0] * away, column[1] * away
                 column = multiply(column, (high[place - 1], low[place - 1]))
             else:
                 for _ in range(term.power - 1):
@@ -97,8 +104,3 @@ class Basis:
     def _places(self, design: Design) -> list[tuple[int, Term, Step]]:
         terms = (*design.predictors, design.response)
         return list(zip(range(design.intercept, self.width), terms, self.steps, strict=True))
-
-
-def _shifted(x: tuple[Vector, Vector], centre: float) -> Pair:
-    high, low = two_sum(x[0], -centre)
-    return two_sum(high, low + x[1])

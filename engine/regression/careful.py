@@ -32,19 +32,25 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     basis = Basis(design, part(progress, 0, 0.05))
     pieces = blocks(len(design), basis.width, part(progress, 0.05, 0.25), 2 * basis.width)
     triangle = triangle_of((basis.rough(design, rows) for rows in pieces), basis.width)
-    change, relations = _orthonormalise(triangle, basis, part(progress, 0.25, 0.3))
+    # QR's own error grows with the rows, so it can prove terms independent but not redundant.
+    change, relations = _orthonormalise(
+        triangle, basis, len(design) ** 0.5, part(progress, 0.25, 0.3)
+    )
     if relations:
-        return Redundant(relations)
+        triangle = _sharpened(triangle, design, basis, part(progress, 0.3, 0.5))
+        change, relations = _orthonormalise(triangle, basis, 1, part(progress, 0.5, 0.5))
+        if relations:
+            return Redundant(relations)
 
     # The changed columns end with the residuals of a first, rough, solution. The target follows.
-    transposed = exactly(np.vstack([change.T, np.arange(basis.width) == basis.width - 1]))
-    sums = exactly(np.zeros((basis.width + 1, basis.width + 1)))
-    for rows in blocks(len(design), basis.width, part(progress, 0.3, 1)):
-        sums = add(sums, gram(matmul(transposed, basis.precise(design, rows))))
+    target_too = np.column_stack([change, np.arange(basis.width) == basis.width - 1])
+    sums = _products(target_too, design, basis, part(progress, 0.5, 1))
     products = sums[0][:-1, :-1], sums[1][:-1, :-1]
     root = inverse_root(products[0][:-1, :-1])
     weights, residual_sum = _least_combination(products, root)
-    in_basis = matmul(exactly(change), weights)
+    # The rough solution is added apart, since a product is accurate only beside its largest part.
+    correction = matmul(exactly(change[:, :-1]), (weights[0][:-1], weights[1][:-1]))
+    in_basis = add(exactly(change[:, -1:]), correction)
     in_terms = matmul(basis.to_terms, in_basis)[0][:, 0]
     to_terms = basis.to_terms[0][:-1, :-1], basis.to_terms[1][:-1, :-1]
     factor = matmul(to_terms, exactly(change[:-1, :-1]))[0] @ root
@@ -69,12 +75,35 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     return Solution(coefficients, factor, regression_sum, residual_sum, project, True)
 
 
+def _products(change: Matrix, design: Design, basis: Basis, progress: Progress) -> Pair:
+    """The inner products of these combinations of the basis's columns, to 30 digits."""
+    transposed, sums = exactly(change.T), exactly(np.zeros((change.shape[1],) * 2))
+    for rows in blocks(len(design), basis.width, progress):
+        sums = add(sums, gram(matmul(transposed, basis.precise(design, rows))))
+    return sums
+
+
+def _lengths(triangle: Matrix) -> Vector:
+    """Of the basis's columns, whose largest value is at least a half unless they are all zero."""
+    return np.maximum(np.linalg.norm(triangle, axis=0), 0.5)
+
+
+def _sharpened(triangle: Matrix, design: Design, basis: Basis, progress: Progress) -> Matrix:
+    """The triangle with an error that does not depend on the number of rows.
+
+    Two small ridges, far too small to hide a relation, keep each factor invertible.
+    """
+    ridged = triangle_of([triangle.T, np.diag(1e-10 * _lengths(triangle))], basis.width)
+    products = _products(np.linalg.inv(ridged), design, basis, progress)[0]
+    return np.linalg.cholesky(products + 1e-13 * np.eye(basis.width)).T @ ridged
+
+
 def _orthonormalise(
-    triangle: Matrix, basis: Basis, progress: Progress
+    triangle: Matrix, basis: Basis, caution: float, progress: Progress
 ) -> tuple[Matrix, dict[int, Vector]]:
     """Takes from each column what the earlier ones explain, and finds those left with nothing."""
     triangle, width = triangle.copy(), basis.width
-    arithmetic = QR_ERROR * np.linalg.norm(triangle, axis=0)
+    arithmetic = caution * QR_ERROR * _lengths(triangle)
     noise = basis.noise + arithmetic
     change = np.zeros((width, width), order="F")
     relations, kept = {}, 0

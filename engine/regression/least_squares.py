@@ -19,7 +19,7 @@ from engine.regression.quick import solve_quickly
 from engine.regression.solution import Solution, row_lengths
 from engine.regression.terms import Term
 
-SMALL = 50_000  # cells; up to here the careful way takes no time that anyone would notice
+SMALL = 100_000  # cells; up to here the careful way takes no time that anyone would notice
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -62,9 +63,8 @@ class Design:
             if name in self.categories and (name, self.categories[name][0]) not in indicated
         }
 
-    @property
+    @cached_property
     def y(self) -> Vector:
-        """A view when no row is skipped, and otherwise a copy: keep it rather than ask again."""
         return self.response.values[self.in_table(ALL)]
 
     @property

@@ -54,6 +54,15 @@ def test_nearly_dependent_columns_in_any_units(random, condition, places, interc
     check({name: written(values, places) for name, values in columns.items()}, 1, intercept)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_hardest_corners(seed):
+    random = np.random.default_rng(seed)
+    x = written(2000 + random.lognormal(sigma=1.5, size=20), 11)
+    check({"x": x, "y": written(random.normal(size=20), 6)}, degree=15)
+    a, b, c = random.normal(size=(3, 20))
+    check({"a": a, "b": a + 1e-11 * b, "y": 2 * a + 1e-11 * c})
+
+
 @few
 @given(seeds, st.integers(0, 11))
 def test_large_offsets_in_feature_and_target(random, exponent):

@@ -120,6 +120,16 @@ def test_many_redundant_columns_among_others():
     assert_array_equal(fit.design.matrix(), free)
 
 
+@pytest.mark.parametrize("rows", [1000, 100_000])
+@pytest.mark.parametrize("arrange", [np.sort, np.copy])
+def test_indicators_that_add_up_to_one(rows, arrange):
+    """Their many equal values make rounding errors pile up rather than cancel."""
+    random = np.random.default_rng(0)
+    a, (x, y) = arrange(random.integers(0, 2, rows)), random.normal(size=(2, rows))
+    fit = fit_of({"a": a, "b": 1 - a, "x": x, "y": y})
+    assert reasons(fit) == ["“b” was dropped because it adds nothing: b = -a + 1."]
+
+
 def test_nothing_left_to_fit():
     with pytest.raises(InputError, match="“x” is the same in every row"):
         fit_of({"x": [5] * 4, "y": Y})
