@@ -59,7 +59,8 @@ def plain_text(box: Box) -> str:
             text = plain_text(items[0])
             for before, item in pairwise(items):
                 piece = plain_text(item)
-                apart = _stands_apart(before) or _stands_apart(item)
+                raised = isinstance(before, Root) or (isinstance(before, Scripts) and before.above)
+                apart = raised or _stands_apart(before) or _stands_apart(item)
                 touching = text[-1] not in " −·∂" and piece[0] not in " ,·"
                 called = is_function(before) and isinstance(item, Brackets)
                 text += " " + piece if apart and touching and not called else piece
@@ -69,6 +70,8 @@ def plain_text(box: Box) -> str:
         case Scripts(base, above, below):
             index = plain_text(below) if below else ""
             index = index if index.isdigit() or not index else "_" + index
+            if isinstance(above, Scripts) and above.above:
+                above = Brackets(above)
             return plain_text(base) + index + (f"^{_as_unit(above)}" if above else "")
         case Root(inside, index):
             return ("∛" if index else "√") + _as_unit(inside)

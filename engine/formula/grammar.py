@@ -100,15 +100,17 @@ class _Reader:
             if self._take("*"):
                 factors.append(self._signed())
             elif slash := self._take("/"):
-                divisor = self._signed()
-                if not divisor.names and self._constants.operand(divisor) == 0:
-                    last = self._tokens[self._position - 1]
-                    raise self._error(_("“{text}” divides by zero."), slash, last)
-                factors.append(node("power", divisor, MINUS_ONE))
+                factors.append(self._reciprocal(slash, self._signed()))
             elif self._factor_follows():
                 factors.append(self._power())
             else:
                 return self._checked(_product(factors), first)
+
+    def _reciprocal(self, first: Token, divisor: Node) -> Node:
+        if not divisor.names and self._constants.operand(divisor) == 0:
+            last = self._tokens[self._position - 1]
+            raise self._error(_("“{text}” divides by zero."), first, last)
+        return node("power", divisor, MINUS_ONE)
 
     def _factor_follows(self) -> bool:
         if self.next.kind == "|":
@@ -199,6 +201,9 @@ class _Reader:
         name, exponent = function.text, self._exponent(after_function=True)
         if exponent is MINUS_ONE and name in _INVERSES:
             name, exponent = _INVERSES[name], None
+        if name == "frac":
+            with self._nested(function):
+                return node("product", self._atom(), self._reciprocal(function, self._atom()))
         if opener := self._take(*BRACKETS):
             args = self._enclosed(opener, commas=True)
         else:
@@ -214,7 +219,11 @@ class _Reader:
             raise self._error(_("“{text}” needs two values, as in {text}(x, 2)."), function)
         if name not in ("max", "min") and len(args) > (2 if name in ("pow", "ln") else 1):
             raise self._error(_("“{text}” is given too many values."), function)
-        result = _applied(name, args)
+        if name == "ln" and len(args) == 2:
+            of_value, of_base = (self._checked(node("ln", arg), function) for arg in args)
+            result = node("product", of_value, self._reciprocal(function, of_base))
+        else:
+            result = _applied(name, args)
         return node("power", result, exponent) if exponent else result
 
     def _bare_argument(self) -> Node:
@@ -263,8 +272,6 @@ def _applied(name: str, args: list[Node]) -> Node:
         return node("power", args[0], HALF if name == "sqrt" else number(Fraction(1, 3)))
     if name == "pow":
         return node("power", args[0], _exact(args[1]))
-    if name == "ln" and len(args) == 2:
-        return node("product", node("ln", args[0]), node("power", node("ln", args[1]), MINUS_ONE))
     if len(args) > 2:
         halves = args[: len(args) // 2], args[len(args) // 2 :]
         args = [_applied(name, half) if len(half) > 1 else half[0] for half in halves]

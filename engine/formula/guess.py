@@ -37,7 +37,7 @@ class Guesser:
         with np.errstate(all="ignore"):
             self._aim(expression, self._random.choice(y, self._shape))
         columns = [np.broadcast_to(self._values.get(name, 1.0), self._shape) for name in parameters]
-        return np.hstack(columns)
+        return np.hstack(columns, dtype=float)
 
     def _aim(self, item: Node, goal: Matrix | None, by_spread: Any = False) -> None:
         """Sets the open parameters so that `item` is about `goal`, or varies by about that."""
@@ -57,6 +57,9 @@ class Guesser:
                 self._aim(arg, goal)
                 goal = self._at_some_row(self._value(arg)) if self._has_data(arg) else goal
         elif item.op in ("sin", "cos"):
+            for term in parts(item.args[0], "sum"):
+                if term.op == "variable":  # a phase
+                    self._aim(term, self._random.uniform(-np.pi, np.pi, self._shape))
             # No faster than evenly spaced rows can show.
             turning = self._size(-0.5, np.log10(min(0.8 * self._rows, 300)))
             self._aim_argument(item.args[0], turning, self._signed(-0.5, 0.5), True)

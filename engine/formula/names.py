@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 from string import ascii_lowercase
 
 from engine.formula.functions import SPELLINGS
@@ -14,8 +15,11 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπρστυ
 GREEK |= {name.capitalize(): letter.upper() for name, letter in GREEK.items() if len(name) > 2}
 
 # Inside a run, asinx means a sin x, and short Greek names would cut up ordinary words.
-_EMBEDDED = {name for name in SPELLINGS if not re.match("a(sin|cos|tan)|max|min|pow", name)}
-_EMBEDDED |= {name for name in GREEK if len(name) > 3} | {"pi"}
+_FUNCTIONS = [name for name in SPELLINGS if not re.match("a(sin|cos|tan)|max|min|pow", name)]
+_KNOWN_WORD = "(?i:{})|{}|pi".format(
+    "|".join(sorted(_FUNCTIONS, key=len, reverse=True)),
+    "|".join(name for name in GREEK if len(name) > 3),
+)
 
 
 class Splitter:
@@ -23,26 +27,28 @@ class Splitter:
         """`main` names take coefficients, as x does in ax. `alone` stand by themselves nearby."""
         self._main = set(main)
         self._alone = set(alone)
-        words = sorted(_EMBEDDED | self._main, key=len, reverse=True)
-        self._piece = re.compile("|".join([*map(re.escape, words), "."]))
+        main_names = map(re.escape, sorted(self._main, key=len, reverse=True))
+        longer = [name for name in main_names if len(name) > 1]
+        self._piece = re.compile("|".join([*longer, _KNOWN_WORD, "."]))
 
     def split(self, run: str, raised: bool) -> list[str]:
         """The factors of a run of Latin letters. `raised` says that a power follows, as in xe^x."""
         if run in GREEK or run in self._main or run.lower() in SPELLINGS:
             return [run]
-        if run == "cost" and "t" not in self._alone:
-            return [run]
         pieces = self._piece.findall(run)
-        anchors = [piece in self._main or piece in _EMBEDDED for piece in pieces]
+        is_cost = run.lower() == "cost" and "t" not in self._alone
+        if is_cost or any(a == b for a, b in pairwise(pieces)):
+            return [run]
+        anchors = [piece in self._main or len(piece) > 1 for piece in pieces]
         anchors[-1] |= raised and pieces[-1] == "e"
         for i, piece in enumerate(pieces):
-            after_function = i > 0 and pieces[i - 1] in SPELLINGS
+            after_function = i > 0 and pieces[i - 1].lower() in SPELLINGS
             before_anchor = i + 1 < len(pieces) and anchors[i + 1]
             fits = (
                 anchors[i]
                 or piece in self._alone
                 or (before_anchor and (i == 0 or after_function))  # the a of ax and of sinax
-                or (after_function and piece in "abuv")
+                or (after_function and piece in "abuvXYZ")
                 or (anchors[-1] and run.removesuffix(pieces[-1]) in ("ab", "bc", "abc"))
             )
             if not fits:

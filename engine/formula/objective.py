@@ -20,7 +20,7 @@ class FormulaObjective(Objective):
         self.formula = formula
         self._size = len(formula.variables)
         slopes = within_domain(formula.gradient, formula.expression)
-        self._gradient = Program(slopes, formula.variables)
+        self._gradient = Program(slopes, formula.variables, caps_exp=True)
         self.cost = 1.0 + 0.03 * len(self._gradient) + 0.05 * self._size
         if formula.is_quadratic:
             self.is_quadratic = least_curvature(self.hessian(np.zeros(self._size))) >= 0
@@ -55,7 +55,7 @@ class FormulaObjective(Objective):
             direction = {name: variable(f"\0{name}") for name in names}  # no typed name is like it
             entries = derivatives_along(slopes, direction)
             names += tuple(rate.value for rate in direction.values())
-        return Program(within_domain(entries, self.formula.expression), names)
+        return Program(within_domain(entries, self.formula.expression), names, caps_exp=True)
 
 
 def least_curvature(hessian: Matrix) -> float:

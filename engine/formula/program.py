@@ -24,6 +24,7 @@ _ON_ARRAY: dict[str, Any] = (
     | {name: getattr(np, name) for name in ("exp", "sqrt", "cbrt", "pow", "copysign")}
     | {name: getattr(operator, name) for name in (*_OPERATORS, "neg")}
 )
+_CAPPED = _ON_ARRAY | {"exp": lambda x: np.exp(np.minimum(x, 600))}
 
 
 def to_float(value: Rational) -> float:
@@ -110,7 +111,8 @@ class Steps:
 class Program:
     """Computes several expressions of the same inputs, sharing what they have in common."""
 
-    def __init__(self, expressions: Sequence[Node], names: Sequence[str]):
+    def __init__(self, expressions: Sequence[Node], names: Sequence[str], caps_exp: bool = False):
+        """`caps_exp` is for derivatives: far out, that of 1/(1 + eˣ) is 0, and not ∞/∞."""
         steps = Steps(names)
         self._inputs = len(names)
         self._results = [steps.operand(expression) for expression in expressions]
@@ -123,18 +125,26 @@ class Program:
                 needed |= finished
                 self._steps.append((place, op, args, finished))
         self._steps.reverse()
+        self._caps_exp = caps_exp and any(op == "exp" for _, op, _, _ in self._steps)
 
     def __len__(self) -> int:
         return len(self._steps)
 
     def on_arrays(self, *inputs: Any) -> list[Any]:
         """Each result has only the shape that its own inputs give it, and may be one of them."""
-        values = {place: np.asarray(given, float) for place, given in enumerate(inputs)}
-        with np.errstate(all="ignore"):
-            for place, op, args, finished in self._steps:
-                values[place] = _ON_ARRAY[op](*[values[a] if type(a) is int else a for a in args])
-                for spent in finished:
-                    del values[spent]
+        results = self._run(inputs, _ON_ARRAY)
+        if self._caps_exp and any(np.isnan(result).any() for result in results):
+            pairs = zip(results, self._run(inputs, _CAPPED), strict=True)
+            return [np.where(np.isnan(result), capped, result) for result, capped in pairs]
+        return results
+
+    @np.errstate(all="ignore")
+    def _run(self, inputs: Sequence[Any], operations: dict[str, Any]) -> list[Any]:
+        values: dict[Operand, Any] = {i: np.asarray(each, float) for i, each in enumerate(inputs)}
+        for place, op, args, finished in self._steps:
+            values[place] = operations[op](*[values[a] if type(a) is int else a for a in args])
+            for spent in finished:
+                del values[spent]
         return [values[result] if type(result) is int else result for result in self._results]
 
     @cached_property

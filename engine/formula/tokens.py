@@ -36,11 +36,11 @@ _PATTERN = re.compile(
     | (?P<times> \.?\* | \\(?:cdot|times) )
     | (?P<over> \.?/ )
     | (?P<sign> [-+=,|()\[\]{}] )
-    | (?P<root> [√∛] )
+    | (?P<function> [√∛] | \\frac )
     | (?P<fraction> [½⅓⅔¼¾] )
     | (?P<raised> [⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿˣʸᵗ]+ )
     | (?P<quoted> `(?:[^`]|``)+` | "[^"]+" | “[^”]+” )
-    | (?P<word> \\? (?P<letters> Δ?[A-Za-z]+ | [Α-ω] | [^\W\d_A-Za-zΑ-ω²³¹¼-¾ʰ-˿ᵗ⁰-⅟]+ )
+    | (?P<word> \\? (?P<letters> log1p | Δ?[A-Za-z]+ | [Α-ω] | [^\W\d_A-Za-zΑ-ω²³¹¼-¾ʰ-˿ᵗ⁰-⅟]+ )
         (?P<index> _\{\w+\} | _?[0-9]+(?!\.[0-9]) | (?:_[A-Za-z][A-Za-z0-9]*)+ )? )
     """,
     re.VERBOSE,
@@ -131,8 +131,8 @@ class _Scanner:
             meant = unicodedata.normalize("NFKC", text)
             inner = tokenize(f"^({meant})" if kind == "raised" else f"({meant})")[:-1]
             return [Token(token.kind, token.text, *span) for token in inner]
-        if kind == "root":
-            return [Token("function", "sqrt" if text == "√" else "cbrt", *span)]
+        if kind == "function":
+            return [Token(kind, {"√": "sqrt", "∛": "cbrt"}.get(text, "frac"), *span)]
         return [Token(text if kind == "sign" else _SIGNS.get(kind, kind), text, *span)]
 
     def _word(self, match: re.Match[str]) -> list[Token]:
@@ -148,11 +148,13 @@ class _Scanner:
             tokens.append(self._name(piece, start, start + len(piece)))
             start += len(piece)
         last, subscript = tokens[-1], index.strip("_{}")
-        if last.kind == "function" and pieces[-1].lower() == "log" and subscript in ("2", "10"):
+        # The digits of sin2x begin an argument, but those of log3(x) or exp2(x) end a name.
+        attached = index.startswith("_") or self._next(match.end()) in BRACKETS
+        if pieces[-1].lower() == "log" and subscript in ("2", "10"):
             tokens[-1] = Token("function", "log" + subscript, last.start, match.end())
-        elif last.kind == "function" and index.startswith("_") and pieces[-1].lower() == "log":
+        elif pieces[-1].lower() == "log" and index and attached:
             tokens[-1] = Token("function", "log_" + subscript, last.start, match.end())
-        elif index and (last.kind != "function" or index.startswith("_")):  # sin2x is sin 2x
+        elif index and (last.kind != "function" or attached):
             whole = pieces[-1] + (subscript if subscript.isdigit() else "_" + subscript)
             tokens[-1] = self._name(whole, last.start, match.end())
         return tokens

@@ -54,5 +54,6 @@ def test_the_certified_curve_with_no_start(reference_data, name):
     case = load(reference_data, name)
     fit = fit_curve(case.model, case.table)
     certified = fit.predict(case.certified, fit.inputs)
-    assert fit.predict(fit.coefficients, fit.inputs) == pytest.approx(certified, rel=1e-7)
+    gaps = fit.predict(fit.coefficients, fit.inputs) - certified
+    assert np.abs(gaps).max() <= 1e-8 * fit.y.std()
     assert fit.residual_sum == pytest.approx(case.residual_sum, rel=1e-9, abs=1e-26)

@@ -115,15 +115,35 @@ class Curve:
         It holds all that a Gauss-Newton step needs, without squaring the condition number.
         """
         width = len(places) + 1
+        if len(points) == 1 and len(self) * width > BLOCK_CELLS:
+            quick = self._triangle_from_products(points, places, progress)
+            if quick is not None:
+                return quick[None]
         triangles = np.zeros((len(points), width, width))
         for chosen, parameters, inputs, y in self.tiles(points, progress):
-            part = np.linalg.qr(self.system(parameters, inputs, y, places).mT, mode="r")
+            part: Any = np.linalg.qr(self.system(parameters, inputs, y, places).mT, mode="r")
             if len(y) == len(self):
                 triangles[chosen, : part.shape[-2]] = part
             else:
                 triangles[chosen] = np.linalg.qr(np.vstack([triangles[chosen][0], part]), mode="r")
         triangles[~np.isfinite(triangles).all(axis=(1, 2))] = np.nan
         return triangles
+
+    def _triangle_from_products(
+        self, points: Matrix, places: Indices, progress: Progress
+    ) -> Matrix | None:
+        """Twice as quick as QR, and as good while the columns are far from dependent."""
+        products = np.zeros((len(places) + 1,) * 2)
+        for _, parameters, inputs, y in self.tiles(points, progress):
+            system = self.system(parameters, inputs, y, places)
+            products += system @ system.T
+        scales = np.sqrt(np.diag(products))
+        if not ((scales > 1e-130) & (scales < 1e130)).all():
+            return None
+        correlation = products / scales / scales[:, None]
+        if np.linalg.eigvalsh(correlation)[0] < 1e-5:
+            return None
+        return np.linalg.cholesky(correlation, upper=True) * scales
 
     def undefined_rows(self, point: Vector, progress: Progress = unwatched) -> Indices:
         pieces = self.tiles(point[None], progress)

@@ -1,12 +1,13 @@
 """From a model and a table to a fit, or to the reason why there is none."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Indices, Vector
 from engine.errors import InputError
-from engine.i18n import N_, _, ngettext
+from engine.i18n import _, ngettext
 from engine.progress import Progress, unwatched
 from engine.regression.curve.curve import Curve, CurveModel
 from engine.regression.curve.result import CurveFit
@@ -40,12 +41,12 @@ def fit_curve(
 
     begin = None
     if len(known) == len(model.parameters):
-        begin = np.array([known[name] for name in model.parameters])
+        begin = np.array([known[name] for name in model.parameters], float)
         _check_defined(curve, begin, True, part(progress, 0, 0))
         # Projection is surer, but it ignores the start's linear values, which tell peaks apart.
         for linear in (NONE, curve.linear):
             failures.append(_land(curve, sample, begin, linear, part(progress, 0.1, 0.1)))
-            if failures[-1].is_solution():
+            if failures[-1].is_solution(part(progress, 0.1, 0.1)):
                 return CurveFit(failures[-1], begin, left_out)
 
     # Start values that lead nowhere are no reason to go without the answer.
@@ -54,13 +55,15 @@ def fit_curve(
         if not len(search.rivals()) and not failures:
             _check_defined(curve, search.least_undefined(), bool(start), part(progress, 0.7, 0.7))
         for landing in _landings(curve, sample, search, part(progress, 0.8, 0.8)):
-            if landing.is_solution():
+            if landing.is_solution(part(progress, 0.8, 0.8)):
                 if begin is None:
                     begin = search.rough_start(landing.point, part(progress, 0.9, 0.9))
-                    begin = np.array([*map(known.get, model.parameters, begin)])
+                    begin = np.array([*map(known.get, model.parameters, begin)], float)
                 return CurveFit(landing, begin, left_out)
             failures.append(landing)
-    raise _failure(failures, search, part(progress, 0.9, 0.9))
+    if failures and not any(np.isfinite(landing.miss) for landing in failures):
+        _check_defined(curve, failures[0].point, False, part(progress, 0.9, 0.9))
+    raise _failure(sample, fixed, random, part(progress, 0.9, 0.9))
 
 
 def _land(
@@ -68,14 +71,14 @@ def _land(
 ) -> Landing:
     point = descend(sample, point[None], linear, 1000, progress)[0][0]
     landing = Landing.at(curve, point, progress).polished(progress)
-    if sample is not curve and not landing.is_solution():
+    if sample is not curve and not landing.is_solution(progress):
         point = descend(curve, landing.point[None], linear, 25, progress)[0][0]
         landing = Landing.at(curve, point, progress).polished(progress)
     return landing
 
 
 def _landings(curve: Curve, sample: Curve, search: Search, progress: Progress) -> Iterator[Landing]:
-    """From the search's best, and then from any that fit about as well. A worse one is no answer."""
+    """From the search's best, then from any that fit about as well. A worse one is no answer."""
     points, misses = descend(sample, search.rivals(), curve.linear, 30, progress)
     noise = 1e-12 * np.linalg.norm(sample.y)
     as_good = misses <= misses.min(initial=np.inf) * (1 + 1 / len(sample)) + noise
@@ -100,12 +103,9 @@ def _check_defined(curve: Curve, point: Vector, typed: bool, progress: Progress)
     if not len(rows):
         return
     if len(rows) == len(curve):
-        message = N_(
-            "The model has no value on any row. Check its logarithms, roots and divisions."
-        )
+        message = _("The model has no value on any row. Check its logarithms, roots and divisions.")
         if typed:
-            message = N_("The model is not defined at the start values. Change or clear them.")
-        message = _(message)
+            message = _("The model is not defined at the start values. Change or clear them.")
     elif typed:
         message = ngettext(
             "At the start values, the model is not defined on row {rows}. "
@@ -123,31 +123,39 @@ def _check_defined(curve: Curve, point: Vector, typed: bool, progress: Progress)
     raise InputError(message.format(rows=listed(rows)), "start" if typed else "model")
 
 
-def _failure(failures: list[Landing], search: Search, progress: Progress) -> InputError:
-    message = _(
-        "The fit does not settle: its parameters keep drifting. Try start values, hold a "
-        "parameter, or choose a model that suits the data better. If a column is far from zero, "
-        "as years are, subtract its first value, as in (x - 2000)."
-    )
-    defined = [landing for landing in failures if np.isfinite(landing.miss)]
-    if not defined:
-        for landing in failures:
-            _check_defined(landing.curve, landing.point, False, progress)
-        return InputError(message, "model")
-
-    best = min(defined, key=lambda landing: landing.miss)
-    # A fault of the model itself shows at any values, and not only where the fit drifted to.
-    tangled = search.always_tangled()
-    if not len(tangled) and best.miss <= 100 * best.rounding:
-        tangled = best.tangled()
+def _failure(
+    curve: Curve, fixed: Mapping[str, float], random: np.random.Generator, progress: Progress
+) -> InputError:
+    """A fault of the model shows at any values, and not only at those that the fit drifted to."""
+    far = [abs(x).min() > 20 * np.ptp(x) > 0 for x in curve.inputs]
+    # Far from zero, rounding alone can tangle parameters.
+    near = [
+        x - x.min() + np.ptp(x) if is_far else x
+        for x, is_far in zip(curve.inputs, far, strict=True)
+    ]
+    curve = replace(curve, inputs=near)
+    guesses = curve.model.guesses(fixed, near, curve.y, random, 40)
+    landings = [Landing.at(curve, guess, progress) for guess in guesses]
+    found = [landing.tangled() for landing in landings if np.isfinite(landing.miss)]
+    tangled = [curve.model.parameters[place] for place in min(found, key=len, default=NONE)]
     if len(tangled) == 1:
         message = _(
             "“{names}” has no effect on the curve for these rows. Remove it or hold it fixed."
         )
-    elif len(tangled):
+    elif tangled:
         message = _(
             "The parameters {names} cannot be told apart: different values of them give the same "
             "curve. Remove one, or hold it fixed."
         )
-    names = listed([best.curve.model.parameters[place] for place in tangled])
-    return InputError(message.format(names=names), "model")
+    elif any(far):
+        message = _(
+            "The fit does not settle, perhaps because “{column}” is so far from zero. "
+            "Subtract its first value in the model, as in (x - 2000) for years."
+        )
+    else:
+        message = _(
+            "The fit does not settle: these rows do not pin the parameters down. Hold one fixed, "
+            "try start values, or choose a model that suits the data better."
+        )
+    column = curve.model.inputs[int(np.argmax(far))]
+    return InputError(message.format(names=listed(tangled), column=column), "model")

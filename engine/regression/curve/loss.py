@@ -7,12 +7,13 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.optimize.objective import Objective
 from engine.progress import unwatched
-from engine.regression.curve.curve import finite_or_zero
+from engine.regression.curve.curve import finite_or_zero, lengths
 from engine.regression.curve.result import CurveFit
 from engine.regression.curve.solver import Landing
 
 _MANY_ROWS = 2000  # past this, looking a point up is far cheaper than evaluating it again
 _MOST_BENT = 20  # with more parameters than this, the Hessian is Gauss-Newton's
+_FAINT = 0.1  # fainter directions are not stretched in full: the curve bends before they pay
 
 
 class CurveLoss(Objective):
@@ -33,8 +34,9 @@ class CurveLoss(Objective):
         self.cost = 25 + 3 * count + 0.004 * len(curve) * (count + 1)
         self._remembered = lru_cache(maxsize=256)(self._evaluate)
 
-        self._origin, self._axes = np.zeros(count), np.eye(count)
-        self._tilt = np.zeros((count, count))
+        self._origin: Vector = np.zeros(count)
+        self._axes: Matrix = np.eye(count)
+        self._tilt: Matrix = np.zeros((count, count))
         sample = curve.sample(_MANY_ROWS, np.random.default_rng(0))
         landing = Landing.at(sample, fit.start, unwatched)
         size = float(sample.y.std()) or 1.0
@@ -142,10 +144,7 @@ class CurveLoss(Objective):
 
 def _whitening(jacobian: Matrix) -> Matrix:
     """Axes along which the curve moves alike and independently, short of those it barely feels."""
-    scales = np.hypot.reduce(jacobian, axis=0, initial=0.0)
+    scales = lengths(jacobian, axis=0)
     scales = np.where(scales > 1e-300, scales, 1.0)
     _, singular, right = np.linalg.svd(finite_or_zero(jacobian / scales), full_matrices=False)
-    return (right.T / np.hypot(singular, RIDGE)) @ right / scales[:, None]
-
-
-RIDGE = 0.01
+    return (right.T / np.hypot(singular, _FAINT)) @ right / scales[:, None]

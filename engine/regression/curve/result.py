@@ -117,7 +117,7 @@ class CurveFit:
     def predictions_sheet(
         self, table: Table, level: float = 0.95, progress: Progress = unwatched
     ) -> Sheet:
-        """A row for each of the table's. Blanks and values outside the training range get a note."""
+        """A row for each of the table's, with a note on blanks and on extrapolation."""
         model = self.curve.model
         inputs = [numbers(table, name, "predict") for name in model.inputs]
         predicted, errors = self._with_errors(inputs, progress)

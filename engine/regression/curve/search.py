@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
-from engine.progress import Progress, unwatched
+from engine.progress import Progress
 from engine.regression.curve.curve import Curve
-from engine.regression.curve.solver import NONE, Landing, descend, project
+from engine.regression.curve.solver import descend, project
 from engine.regression.moments import part
 
 _ROWS = 160
@@ -27,18 +27,19 @@ class Search:
         self._curve = curve = curve.sample(max(_ROWS, 8 * len(curve.free)), random)
         linear = curve.linear_besides(known)
         unknown = len(curve.model.parameters) - len(known) - len(linear)
-        # Past ten parameters each guess is dearer, so there are fewer.
-        effort = min(unknown, 6) ** 1.3 * min(1, 10 / len(curve.free))
-        raw = curve.model.guesses(known, curve.inputs, curve.y, random, int(400 * effort) + 8)
-        self._raw = raw
-        self.guesses = project(curve, raw, linear, part(progress, 0, 0))
-        self.misfits = _infinite_if_undefined(curve.misfits(self.guesses, part(progress, 0.2, 0.2)))
+        # More unknowns need more guesses; but past ten parameters, each is much dearer.
+        effort = min(unknown, 6) ** 1.3 * min(1, 10 / len(curve.free)) ** 1.5
+        self._raw = curve.model.guesses(known, curve.inputs, curve.y, random, int(400 * effort) + 8)
+        self._guesses = project(curve, self._raw, linear, part(progress, 0, 0))
+        self._misfits = _infinite_if_undefined(
+            curve.misfits(self._guesses, part(progress, 0.2, 0.2))
+        )
 
         # The best guesses tend to share one valley, so others join them from further down.
-        ranked, count = np.argsort(self.misfits), int(12 * effort) + 1
+        ranked, count = np.argsort(self._misfits), int(12 * effort) + 1
         seeds = np.union1d(ranked[:count], ranked[count : len(ranked) // 2 : 16])
         ends, misses = descend(
-            curve, self.guesses[seeds], curve.linear, 16, part(progress, 0.3, 0.3)
+            curve, self._guesses[seeds], curve.linear, 16, part(progress, 0.3, 0.3)
         )
         best = np.argsort(misses, kind="stable")[: max(count // 2, 16)]
         self._seeds = seeds[best]
@@ -49,7 +50,8 @@ class Search:
     def rivals(self) -> Matrix:
         """The lowest distinct ends. Of those that tie, as σ and -σ do, the most positive."""
         noise = 1e-12 * np.linalg.norm(self._curve.y)
-        left, chosen = np.flatnonzero(np.isfinite(self._misses)), []
+        left = np.flatnonzero(np.isfinite(self._misses))
+        chosen: list[Vector] = []
         while len(left) and len(chosen) < _RIVALS:
             tied = self._misses[left] <= self._misses[left].min() * (1 + 1e-9) + noise
             ends = self._ends[left[tied]]
@@ -63,19 +65,13 @@ class Search:
         predicted = self._curve.model.predict(raw.T[:, :, None], self._curve.inputs)
         return raw[np.isfinite(predicted).sum(axis=1).argmax()]
 
-    def always_tangled(self) -> Indices:
-        """The parameters that cannot be told apart at any of a spread of guesses."""
-        landings = [Landing.at(self._curve, guess, unwatched) for guess in self._raw[:40]]
-        found = [landing.tangled() for landing in landings if np.isfinite(landing.miss)]
-        return min(found, key=len, default=NONE)
-
     def rough_start(self, solution: Vector, progress: Progress) -> Vector:
-        """A guess that is plainly off, but from which it is downhill all the way to the solution."""
+        """A guess that is plainly off, but with a straight way downhill to the solution."""
         curve = self._curve
         least = curve.misfits(solution[None])[0]
         plainly_off = max(0.1 * len(curve) * curve.y.var(), 1e-3 * least)
-        pool = np.vstack([self.guesses, self._raw])
-        excess = np.append(self.misfits, curve.misfits(self._raw, progress)) - least
+        pool = np.vstack([self._guesses, self._raw])
+        excess = np.append(self._misfits, curve.misfits(self._raw, progress)) - least
         distance = _infinite_if_undefined(abs(np.log(excess / plainly_off)))
         # The sign of a width is arbitrary, but no descent can change it.
         alike = np.sign(pool) == np.sign(solution)

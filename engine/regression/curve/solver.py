@@ -108,34 +108,43 @@ class Landing:
         _, singular, right = np.linalg.svd(self.unit_jacobian)
         return self.curve.free[(abs(right[singular < _DEPENDENT]) > 1e-3).any(axis=0)]
 
-    def is_solution(self) -> bool:
+    def is_solution(self, progress: Progress) -> bool:
         if not np.isfinite(self.miss) or len(self.tangled()):
             return False
         # At a corner the slope is never zero, so there a standard error is near enough.
         near = len(self.curve) ** -0.5 if self.curve.model.has_corners else 1e-6
-        return self.pull <= near * self.miss + 100 * min(self.rounding, 1e-11 * self._size())
+        noise = 100 * min(self.rounding, 1e-11 * float(np.linalg.norm(self.curve.y)))
+        if self.pull > near * self.miss + noise:
+            return False
+        return self.miss > noise or self._is_pinned(100 * noise, progress)
+
+    def _is_pinned(self, nudge: float, progress: Progress) -> bool:
+        """Whether a nudge spoils an exact fit. Any steep enough logistic fits a step."""
+        points = np.tile(self.point, (len(self.curve.free), 1))
+        points[:, self.curve.free] += nudge * np.linalg.inv(self.unit_jacobian).T / self.scales
+        ratios = np.sqrt(self.curve.misfits(points, progress)) / nudge
+        return not ((ratios < 0.5) | (ratios > 2)).any()
 
     def polished(self, progress: Progress) -> "Landing":
         """Gauss-Newton steps. They go on gaining digits after the sum of squares stops changing."""
-        best = self
+        best, shrink = self, 1.0
         for _ in range(100):
             if not best.pull > best.rounding / 2 or len(best.tangled()):
                 break
             point = best.point.copy()
             step = np.linalg.solve(best.unit_jacobian, best.triangle[:-1, -1]) / best.scales
             point[self.curve.free] += step
-            if (abs(step) <= 1e-13 * abs(point[self.curve.free])).all():
-                return Landing(self.curve, point, best.triangle)  # too small to change the rest
+            # A last, tiny step is taken unseen, which saves a pass over the rows.
+            is_last = (shrink * abs(step) <= 1e-13 * abs(point[self.curve.free])).all()
+            if is_last and best.pull <= 1e-9 * best.miss:
+                return Landing(self.curve, point, best.triangle)
             trial = Landing.at(self.curve, point, progress)
             if not (
                 trial.pull < best.pull and trial.miss <= best.miss * (1 + 1e-9) + best.rounding
             ):
                 break
-            best = trial
+            best, shrink = trial, trial.pull / best.pull
         return best
-
-    def _size(self) -> float:
-        return float(np.linalg.norm(self.curve.y))
 
 
 def _positive(scales: Matrix) -> Matrix:
