@@ -1,6 +1,8 @@
 """One gettext catalogue for the engine and the window."""
 
 import gettext
+import locale
+import os
 
 from resources import FOLDER
 
@@ -14,6 +16,13 @@ def set_language(code: str) -> None:
     global _language, _catalogue
     _language = code
     _catalogue = gettext.translation("messages", FOLDER / "locale", [code], fallback=True)
+
+
+def system_language() -> str:
+    """The language that the environment asks for, if there is a catalogue for it."""
+    asked = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, asked), None) or locale.getlocale()[0] or ""
+    return "zh_CN" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
 def language() -> str:

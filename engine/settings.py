@@ -1,5 +1,8 @@
 """Inputs, declared once. The form, the command line and the project file derive from them."""
 
+import inspect
+import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -18,8 +21,10 @@ class Input:
     help: str
     blank: str = N_("auto")  # what None, or an empty list, means
     choices: Mapping[Any, str] = field(default_factory=dict)
+    examples: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # named settings
     editor: str = ""  # a special editor; otherwise the setting's type picks one
     flag: str = ""  # on the command line, when it is not the setting's own name
+    with_methods: bool = False  # in the form, it stands with the descent rather than the problem
     folded: bool = False  # under "More" in the form
     when: Callable[[Any], bool] = lambda settings: True  # whether it matters now
 
@@ -31,8 +36,13 @@ class Settings(BaseModel):
 
     @classmethod
     def inputs(cls) -> Iterator[tuple[str, Input]]:
-        for name, info in cls.model_fields.items():
-            yield from ((name, item) for item in info.metadata if isinstance(item, Input))
+        """A problem's own come first, and then those that it inherits."""
+        owners = [inspect.get_annotations(base) for base in cls.__mro__]
+        for name in dict.fromkeys(
+            name for own in owners for name in own if name in cls.model_fields
+        ):
+            metadata = cls.model_fields[name].metadata
+            yield from ((name, item) for item in metadata if isinstance(item, Input))
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
@@ -70,3 +80,14 @@ _REASONS = {
 def _reason(fault: Mapping[str, Any]) -> str:
     reason = _REASONS.get(fault["type"], N_("“{typed}” cannot be used here."))
     return _(reason).format(typed=str(fault["input"])[:40], **fault.get("ctx", {}))
+
+
+def split_list(text: str) -> list[str]:
+    """The items of "1, 2", "(1 2)" or "1，2", as any keyboard types them."""
+    plain = plain_number(text).strip("()[] ")
+    return re.split(r"\s*[,;、]\s*|\s+", plain.rstrip(",; ")) if plain else []
+
+
+def plain_number(text: str) -> str:
+    """Full-width digits and signs as their ordinary forms."""
+    return unicodedata.normalize("NFKC", text).replace("−", "-").replace("。", ".").strip()

@@ -1,6 +1,6 @@
 """A table of results. The window, the command line and every export show the same Sheets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -17,11 +17,22 @@ class Sheet:
     title: str
     headers: Sequence[str]  # none for a free layout, such as Excel's regression report
     columns: Sequence[Sequence[Cell] | NDArray[Any]]
+    rough: Collection[int] = ()  # columns of errors and the like, where three digits say it all
 
     @classmethod
-    def of_rows(cls, title: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> "Sheet":
+    def of_rows(
+        cls,
+        title: str,
+        headers: Sequence[str],
+        rows: Iterable[Sequence[Cell]],
+        rough: Collection[int] = (),
+    ) -> "Sheet":
         """Short rows are filled with empty cells."""
-        return cls(title, headers, [column[1:] for column in zip_longest(headers, *rows)])
+        return cls(title, headers, [column[1:] for column in zip_longest(headers, *rows)], rough)
+
+    def text(self, cell: Cell, column: int, digits: int) -> str:
+        """A cell of that column, to be read."""
+        return cell_text(cell, 3 if column in self.rough else digits)
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -32,8 +43,17 @@ def cell_text(cell: Cell, digits: int | None = None) -> str:
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, np.datetime64):
-        return str(np.datetime_as_string(cell, unit="s")).removesuffix("T00:00:00").replace("T", " ")
+        moment = str(np.datetime_as_string(cell, unit="s"))
+        return moment.removesuffix("T00:00:00").replace("T", " ")
     if isinstance(cell, float):
         number = float(cell) + 0.0  # never "-0"
-        return repr(number).removesuffix(".0") if digits is None else f"{number:.{digits}g}"
+        return repr(number).removesuffix(".0") if digits is None else rounded(number, digits)
     return str(cell)
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    """A number as people write it: 2.14e-5 rather than 2.14e-05, and 1200 rather than 1.2e3."""
+    mantissa, _, exponent = f"{number:.{digits}g}".partition("e")
+    if exponent and 0 < int(exponent) < 5:
+        return f"{float(mantissa + 'e' + exponent):.0f}"
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from engine.arrays import Indices
 from engine.errors import InputError
 from engine.i18n import _
+from engine.sheet import Sheet
 
 Kind = Literal["number", "date", "text"]
 
@@ -34,6 +35,12 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def sheet(self, numbered: bool = True) -> Sheet:
+        values = [column.values for column in self.columns]
+        if not numbered:
+            return Sheet(_("Data"), self.names, values)
+        return Sheet(_("Data"), [_("Row"), *self.names], [self.row_numbers, *values])
 
     def column(self, name: str, field: str = "") -> Column:
         for column in self.columns:

@@ -17,6 +17,8 @@ class Objective(ABC):
     is_quadratic = False  # the same Hessian everywhere, with no negative curvature
     cost = 1.0  # roughly the microseconds in one gradient; it sets the automatic step limit
     batch: int | None = None  # rows in a mini-batch
+    precision = 1e-12  # the relative error at which the automatic stopping rule is content
+    sizes: Vector | None = None  # an ordinary size for each coordinate, in the user's units
 
     @abstractmethod
     def value(self, x: Vector) -> float: ...
@@ -38,6 +40,10 @@ class Objective(ABC):
     def batch_gradient(self, random: np.random.Generator) -> Callable[[Vector], Vector]:
         """A gradient that uses a new mini-batch at each call."""
         return self.gradient
+
+    def batch_curvature(self, x: Vector) -> float:
+        """The most that one mini-batch's loss is likely to curve."""
+        return float(np.trace(self.hessian(x)))
 
     def to_user(self, points: Matrix) -> Matrix:
         """A point, or rows of points, from the space that descent works in to the user's units."""

@@ -1,0 +1,98 @@
+"""What the Hessian says: how far a minimum is, and which rates are safe."""
+
+import math
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.optimize.objective import Objective
+
+
+class Bowl:
+    """The quadratic that matches a Hessian, in coordinates where every variable counts alike."""
+
+    def __init__(self, hessian: Matrix):
+        if not np.isfinite(hessian).all():
+            hessian = np.zeros_like(hessian)
+        diagonal = np.sqrt(np.abs(hessian.diagonal()))
+        self.units = np.where(diagonal > 0, diagonal, 1.0)
+        balanced = hessian / self.units / self.units[:, None]
+        self.curvatures, self.axes = np.linalg.eigh(balanced)
+
+    @property
+    def is_convex(self) -> bool:
+        return bool(self.curvatures[0] > 1e-13 * self.curvatures[-1] > 0)
+
+    def newton_step(self, gradient: Vector) -> Vector:
+        """H⁻¹g, with each curvature made positive so that minus the step always leads down."""
+        sizes = np.abs(self.curvatures)
+        sizes = np.maximum(sizes, 1e-15 * sizes.max() + 1e-150)
+        return self.axes.dot((gradient / self.units).dot(self.axes) / sizes) / self.units
+
+
+@dataclass(frozen=True)
+class Stiffness:
+    """The least and the greatest curvature, which together decide how plain descent fares."""
+
+    least: float
+    greatest: float
+
+    @property
+    def stable_rate(self) -> float:
+        return 2 / self.greatest
+
+    @property
+    def best_rate(self) -> float:
+        return 2 / (self.least + self.greatest)
+
+    @property
+    def condition(self) -> float:
+        return self.greatest / self.least if self.least > 0 else math.inf
+
+    def steps_for(self, digits: float, rate: float) -> float:
+        """How long plain descent takes to gain these digits in its slowest direction."""
+        gain = min(rate * self.least, 2 - rate * self.greatest, 0.999)
+        return digits * math.log(10) / -math.log1p(-gain) if gain > 0 else math.inf
+
+
+# A quadratic has one Hessian, and with 2,000 terms its eigenvalues take seconds.
+_bowls: WeakKeyDictionary[Objective, Bowl] = WeakKeyDictionary()
+_stiffnesses: WeakKeyDictionary[Objective, Stiffness | None] = WeakKeyDictionary()
+
+
+def bowl_at(objective: Objective, x: Vector) -> Bowl:
+    if not objective.is_quadratic or objective not in _bowls:
+        bowl = _bowls[objective] = Bowl(objective.hessian(x))
+        return bowl
+    return _bowls[objective]
+
+
+def stiffness_at(objective: Objective, x: Vector) -> Stiffness | None:
+    """None where nothing curves upward."""
+    if not objective.is_quadratic or objective not in _stiffnesses:
+        stiffness = _stiffnesses[objective] = _stiffness(objective.hessian(x))
+        return stiffness
+    return _stiffnesses[objective]
+
+
+def _stiffness(hessian: Matrix) -> Stiffness | None:
+    if not np.isfinite(hessian).all():
+        return None
+    least, greatest = np.linalg.eigvalsh(hessian)[[0, -1]].tolist()
+    return Stiffness(max(least, 0.0), greatest) if greatest > 0 else None
+
+
+def usual_length(x: Vector) -> float:
+    """A distance that is neither tiny nor huge for someone who starts at x."""
+    return float(np.abs(x).max()) or 1.0
+
+
+def distance_to_go(objective: Objective, x: Vector) -> float:
+    """A guess at how far off the minimum is, for methods whose rate is a length."""
+    if objective.is_quadratic and (stiffness := stiffness_at(objective, x)):
+        # The gradient over the mean curvature: a size, without solving for the answer.
+        slope = float(np.abs(objective.gradient(x)).max())
+        return slope * stiffness.best_rate or usual_length(x)
+    return usual_length(x)

@@ -1,0 +1,105 @@
+"""Runs one method at many learning rates at once: each rate is a row of one array."""
+
+from dataclasses import dataclass
+from itertools import pairwise, repeat
+from typing import cast
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.optimize.curvature import distance_to_go, stiffness_at, usual_length
+from engine.optimize.methods import METHODS, Method
+from engine.optimize.objective import Objective
+from engine.optimize.probe import Probe
+from engine.optimize.run_settings import RunSettings
+from engine.optimize.scouting import minimum_from
+from engine.progress import Progress, unwatched
+
+RATES = 200
+FLAT = 1e-6  # of the first slope
+CHECK_EVERY = 25  # steps between looks at whether any run is still going
+
+
+@dataclass(frozen=True)
+class RateMap:
+    method: Method
+    rates: Vector
+    steps: Vector  # to converge; NaN where a rate did not
+    unstable: np.ndarray  # where it diverged, or was too large to settle
+    limit: int
+
+    @property
+    def best(self) -> float | None:
+        return None if np.isnan(self.steps).all() else float(self.rates[np.nanargmin(self.steps)])
+
+    def ranges(self) -> list[tuple[str, float, float]]:
+        """The "slow", "good" and "diverging" spans of rates. Good is within 4x of the best."""
+        good = self.steps <= 4 * np.nanmin(self.steps, initial=np.inf) + 10
+        kinds = np.where(self.unstable, "diverging", np.where(good, "good", "slow"))
+        edges = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1), len(kinds)]
+        bounds = np.sqrt(
+            np.append(self.rates[0], self.rates) * np.append(self.rates, self.rates[-1])
+        )
+        return [(str(kinds[a]), bounds[a], bounds[b]) for a, b in pairwise(edges)]
+
+
+class _Rows(Probe):
+    """The update rules work element by element, so they take rows of points unchanged."""
+
+    def gradient(self, x: Vector) -> Vector:
+        self.latest = self.objective.gradients(x)
+        return self.latest
+
+
+def explored_method(settings: RunSettings) -> Method:
+    """The first chosen one that takes a learning rate."""
+    return next(METHODS[key] for key in (*settings.methods, "gd") if METHODS[key].family == "rate")
+
+
+@np.errstate(all="ignore")
+def explore(
+    objective: Objective, start: Vector, settings: RunSettings, progress: Progress = unwatched
+) -> RateMap:
+    """Always on the full batch."""
+    method = explored_method(settings)
+    rates = _rates_to_try(objective, start, method)
+    limit = int(np.clip(2e7 / (RATES * objective.cost), 50, 5000))
+    probe = _Rows(objective, settings.seed, limit)
+    walk = method.rule(
+        probe,
+        np.tile(start, (RATES, 1)),
+        settings.tuning_of(method.key),
+        repeat(cast(float, rates[:, None])),
+    )
+    first = np.abs(objective.gradient(start)).max()
+    steps = np.full(RATES, np.nan)
+    x = previous = np.tile(start, (RATES, 1))
+    for done in range(0, limit, CHECK_EVERY):
+        progress(done / limit)
+        gradients = []
+        for _ in range(CHECK_EVERY):
+            previous, x = x, next(walk)[0]
+            gradients.append(probe.latest)
+        flat = (np.abs(gradients) <= FLAT * first).all(axis=2)
+        arrived = np.isnan(steps) & flat[-1] & flat[-2]
+        # The step after which it stayed flat: momentum passes through flat places on its way.
+        steps[arrived] = done + CHECK_EVERY - flat[::-1].cumprod(axis=0).sum(axis=0)[arrived]
+    values = objective.values(x)
+    sank = values < objective.value(start) + abs(objective.value(start)) * 1e-12
+    steps[~sank] = np.nan
+    turning = (gradients[-1] * gradients[-2]).sum(axis=1) < 0
+    leaping = np.abs(x - previous).max(axis=1) > 1e-3 * usual_length(start)
+    unstable = np.isnan(steps) & (~sank | ~np.isfinite(values) | (turning & leaping))
+    if (good := np.flatnonzero(~np.isnan(steps))).size:
+        unstable[good[-1] + 1 :] = True
+    return RateMap(method, rates, np.maximum(steps, 1), unstable, limit)
+
+
+def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector:
+    if method.key in ("adagrad", "rmsprop", "adam"):  # their rate is a length
+        return distance_to_go(objective, start) * np.logspace(-4, 2, RATES)
+    plain = objective.is_quadratic or objective.cost > 1000
+    minimum = None if plain else minimum_from(objective, start)
+    places = [start] if minimum is None else [start, minimum]
+    limits = [s.stable_rate for x in places if (s := stiffness_at(objective, x))]
+    return min(limits, default=1.0) * np.logspace(-3.5, 1, RATES)

@@ -1,0 +1,93 @@
+"""The record of one method's run: bounded in size, and safe to read while it grows."""
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+
+CAPACITY = 131_072  # rows; a shorter run keeps every step
+WHOLE = 10_000  # the opening steps, where most happens, are never thinned
+THINNING = 3  # odd, so that a zigzag still shows both of its sides
+
+STEP, VALUE, SLOPE, RATE, VALUES, GRADIENTS, POINT = range(7)
+
+
+class Trace:
+    """Recorded steps, one to a row. Points are in the space that descent works in."""
+
+    def __init__(self, rows: Matrix):
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice) -> "Trace":
+        return Trace(self.rows[which])
+
+    def up_to(self, step: float) -> "Trace":
+        return self[: max(1, np.searchsorted(self.steps, step, side="right"))]
+
+    def sampled(self, count: int) -> "Trace":
+        """About `count` rows to draw: denser early on, and in pairs so that a zigzag shows."""
+        if len(self) <= count:
+            return self
+        last = len(self) - 1
+        spread = np.concatenate(
+            [np.geomspace(1, last, count // 3), np.linspace(1, last, count // 6)]
+        )
+        chosen = spread.round().astype(int)
+        return Trace(self.rows[np.union1d(chosen - 1, chosen)])
+
+    @property
+    def steps(self) -> Vector:
+        return self.rows[:, STEP]
+
+    @property
+    def values(self) -> Vector:
+        return self.rows[:, VALUE]
+
+    @property
+    def slopes(self) -> Vector:
+        """The length of the gradient."""
+        return self.rows[:, SLOPE]
+
+    @property
+    def rates(self) -> Vector:
+        return self.rows[:, RATE]
+
+    @property
+    def points(self) -> Matrix:
+        return self.rows[:, POINT:]
+
+    @property
+    def last_step(self) -> int:
+        return int(self.rows[-1, STEP])
+
+    @property
+    def evaluations(self) -> tuple[int, int]:
+        """Of the function and of its gradient, by the last step."""
+        return int(self.rows[-1, VALUES]), int(self.rows[-1, GRADIENTS])
+
+
+class History:
+    """One thread appends. Rows are never changed once `trace` shows them, so any thread reads."""
+
+    def __init__(self, start: Trace):
+        self.trace = start
+        self.lowest = float(start.values[0])
+        self._buffer = start.rows
+        self._stride = 1
+
+    def append(self, block: Trace) -> None:
+        self.lowest = min(self.lowest, float(block.values.min()))
+        kept = self.trace.rows
+        if len(kept) + len(block) // self._stride >= CAPACITY:
+            kept = self._buffer = np.concatenate([kept[:WHOLE], kept[WHOLE::THINNING]])
+            self._stride *= THINNING
+        rows = block.rows[(len(block) - 1) % self._stride :: self._stride]  # always with the last
+        size = len(kept) + len(rows)
+        if size > len(self._buffer):
+            # Column by column in memory, since plots read whole columns.
+            self._buffer = np.empty((max(size, min(2 * size, CAPACITY)), rows.shape[1]), order="F")
+            self._buffer[: len(kept)] = kept
+        self._buffer[len(kept) : size] = rows
+        self.trace = Trace(self._buffer[:size])

@@ -1,0 +1,55 @@
+"""Short trial runs that tell a verdict what would have worked."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.optimize.curvature import bowl_at, usual_length
+from engine.optimize.diagnosis import Outcome
+from engine.optimize.objective import Objective
+from engine.optimize.race import Race
+from engine.optimize.run_settings import RunSettings
+
+
+def minimum_from(objective: Objective, start: Vector, steps: int = 300) -> Vector | None:
+    """Where a safe, quick method converges from here."""
+    lane = Race(objective, start, RunSettings(methods=("newton",), steps=steps)).run().lanes[0]
+    converged = lane.ending and lane.ending.outcome is Outcome.CONVERGED
+    return lane.answer().points[-1] if converged else None
+
+
+def polished(objective: Objective, x: Vector) -> Vector:
+    """The stationary point that x is already near: Newton's steps, while the slope shrinks."""
+    gradient = objective.gradient(x)
+    for _ in range(60):
+        nearer = x - bowl_at(objective, x).newton_step(gradient)
+        flatter = objective.gradient(nearer)
+        if not np.abs(flatter).max() < np.abs(gradient).max():
+            break
+        x, gradient = nearer, flatter
+    return x
+
+
+def better_start(objective: Objective, start: Vector) -> Vector | None:
+    """A start, in the user's units, that leads to a minimum; failing that, one with a slope."""
+    if objective.cost * len(start) > 2000:
+        return None
+    sloping = []
+    for point in _round_neighbours(objective.to_user(start)):
+        x = objective.from_user(point)
+        slope = np.abs(objective.gradient(x)).max()
+        if np.isfinite(objective.value(x) + slope) and slope > 0:
+            if minimum_from(objective, x, steps=60) is not None:
+                return point
+            sloping.append(point)
+    return sloping[0] if sloping else None
+
+
+def _round_neighbours(start: Vector) -> Iterator[Vector]:
+    """Points that are easy to read and type, nearest first."""
+    length = usual_length(start)
+    uneven = 1 + np.arange(len(start)) % 3 / 2  # off any line of symmetry
+    shifts = [share * length * uneven for share in (0.1, -0.1, 1, -1, 2, -2, 5, -5)]
+    for point in [*(start + shift for shift in shifts), start / 10, uneven, -uneven]:
+        yield np.array([float(f"{value:.2g}") for value in point])
