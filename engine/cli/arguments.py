@@ -1,0 +1,119 @@
+"""The command line's grammar. Its options derive from the settings that the forms show."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+from engine.cli import COMMANDS
+from engine.errors import InputError
+from engine.i18n import LANGUAGES, _
+from engine.settings import Input, Settings, split_list
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, has_help: bool = True, **options: Any):
+        super().__init__(allow_abbrev=False, add_help=False, **options)
+        # Formulas and numbers may begin with a minus, so only two dashes and a word make an option.
+        self._negative_number_matcher = re.compile(r"-(?!-[a-z])")
+        if has_help:
+            self.add_argument("--help", action="help", help=_("Show this help."))
+        self.add_argument("--language", choices=LANGUAGES, help=_("The language of messages."))
+
+    def add_settings(self, kind: type[Settings], skip: str = "") -> None:
+        for name, spec in kind.inputs():
+            if name == skip:
+                continue
+            annotation = kind.model_fields[name].annotation
+            how: dict[str, Any] = {"metavar": "|".join(map(str, spec.choices)) or name.upper()}
+            if bool in (annotation, *get_args(annotation)):
+                how = {"action": argparse.BooleanOptionalAction}
+            elif isinstance(kind.model_fields[name].get_default(call_default_factory=True), dict):
+                how = {"action": "append", "metavar": "NAME=VALUE"}
+            elif spec.editor in ("columns", "methods"):
+                how = {"action": "append", "metavar": spec.flag.upper()}
+            self.add_argument(
+                f"--{spec.flag or name.replace('_', '-')}",
+                dest=name,
+                default=argparse.SUPPRESS,
+                help=_(spec.help).replace("%", "%%"),
+                **how,
+            )
+
+
+def parser_for(name: str, settings: type[Settings] | None) -> Parser:
+    command = COMMANDS[name]
+    parser = Parser(prog=f"descent-lab {name}", description=_(command.help))
+    if command.takes_file:
+        optional = "?" if name == "forecast" else None
+        parser.add_argument("file", type=Path, nargs=optional, metavar="FILE")
+    if command.positional:
+        parser.add_argument(command.positional, metavar=command.positional.upper())
+    if settings:
+        parser.add_settings(settings, skip=command.positional)
+    if settings and command.takes_file:
+        from engine.data.options import ImportOptions
+
+        parser.add_settings(ImportOptions)
+    if name in ("regress", "fit"):
+        parser.add_argument("--predict", type=Path, help=_("A table of new rows to predict."))
+    if name == "forecast":
+        parser.add_argument("--from", dest="first", help=_("The first day to download."))
+        parser.add_argument("--to", dest="last", help=_("The last day to download."))
+    if name == "run":
+        parser.add_argument(
+            "--tab", help=_("The tab to run; by default, the one that was in view.")
+        )
+    parser.add_argument(
+        "--export",
+        type=Path,
+        metavar="FILE",
+        help=_("Write a workbook (.xlsx), the steps (.csv) or a numpy script (.py)."),
+    )
+    parser.add_argument("--json", action="store_true", help=_("Print one JSON object."))
+    return parser
+
+
+def values_for(kind: type[Settings], given: argparse.Namespace) -> dict[str, Any]:
+    """The options that belong to these settings, still as text where pydantic can read it."""
+    typed = vars(given)
+    return {
+        name: _value(
+            spec, typed[name], kind.model_fields[name].get_default(call_default_factory=True)
+        )
+        for name, spec in kind.inputs()
+        if name in typed
+    }
+
+
+def _value(spec: Input, typed: Any, default: object) -> object:
+    if spec.editor == "methods":
+        return [key for keys in typed for key in split_list(keys)]
+    if isinstance(default, dict):
+        return _pairs(spec, typed)
+    if typed == "auto" and default in (None, ()) and not spec.editor.startswith("column"):
+        return default
+    if default == ():
+        return [None if part == "auto" else part for part in split_list(typed)]
+    return typed
+
+
+def _pairs(spec: Input, items: list[str]) -> dict[str, Any]:
+    pairs: dict[str, Any] = {}
+    for item in items:
+        name, equals, value = item.rpartition("=")
+        if not equals or (spec.editor == "tuning" and "." not in name):
+            message = _("--{flag} cannot use “{typed}”. {help}")
+            raise InputError(message.format(flag=spec.flag, typed=item, help=_(spec.help)))
+        if spec.editor == "tuning":
+            method, _dot, setting = name.partition(".")
+            pairs.setdefault(method, {})[setting] = value
+        else:
+            pairs[name] = value
+    return pairs
+
+
+def overview() -> str:
+    lines = [_("usage: descent-lab [FILE]  opens the window, on a table or a project"), ""]
+    lines += [f"  descent-lab {name:<10}{_(command.help)}" for name, command in COMMANDS.items()]
+    return "\n".join([*lines, "", _("Add --help to a command to see its options.")])

@@ -1,0 +1,164 @@
+"""Runs one command: the same Problem and Race as the window's, without Qt."""
+
+import argparse
+import io
+import sys
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine import VERSION
+from engine.cli import COMMANDS
+from engine.cli.arguments import Parser, overview, parser_for, values_for
+from engine.cli.printing import json_text, lines_text, sheet_text
+from engine.errors import InputError
+from engine.i18n import _, set_language, system_language
+from engine.optimize.race import Race
+from engine.problems.base import Problem
+from engine.problems.fitting import FittingProblem
+from engine.problems.registry import problem_type
+from engine.project.model import Page, source_of
+from engine.sheet import Sheet, cell_text
+
+if TYPE_CHECKING:
+    from engine.data.source import Source
+
+BAD_INPUT = 2
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a narrow console must not cost the results
+    # The language comes first, since the help of every other option is written in it.
+    asked, rest = Parser(prog="descent-lab", has_help=False).parse_known_args(arguments)
+    set_language(asked.language or system_language())
+    name = rest[0] if rest else "--help"
+    if name in COMMANDS:
+        return _run_command(name, rest[1:])
+    if name == "--version":
+        print(f"Descent Lab {VERSION}")
+    else:
+        print(overview(), file=sys.stdout if name in ("-h", "--help") else sys.stderr)
+    return 0 if name in ("-h", "--help", "--version") else BAD_INPUT
+
+
+def _run_command(name: str, arguments: list[str]) -> int:
+    key = COMMANDS[name].problem
+    parser = parser_for(name, problem_type(key).settings_type if key else None)
+    given = parser.parse_args(["--help" if item == "-h" else item for item in arguments])
+    try:
+        key, page = _typed_page(key, given) if key else _saved_page(given)
+        problem = problem_type(key)(page.settings, page.table)
+        race = problem.race().run()
+        predicted = None
+        if page.new_rows is not None and isinstance(problem, FittingProblem):
+            predicted = problem.predictions(page.new_rows)
+        if given.export:
+            _export(given.export, page, problem, race)
+        print((_as_json if given.json else _as_text)(page, problem, race, predicted))
+    except InputError as error:
+        print(lines_text([f"descent-lab: {error}"]), file=sys.stderr)
+        if error.span and (typed := vars(given).get(error.field)):
+            first, last = error.span
+            lead = max(0, first - 60)
+            marks = " " * (first - lead) + "^" * max(1, min(last - first, 20))
+            print(lines_text([f"  {typed[lead : first + 20]}", f"  {marks}"]), file=sys.stderr)
+        return BAD_INPUT
+    return 0
+
+
+def _typed_page(key: str, given: argparse.Namespace) -> tuple[str, Page]:
+    if key == "many_variables":
+        from engine.problems.function import parsed
+
+        key = key if len(parsed(given.formula).variables) > 1 else "one_variable"
+    kind = problem_type(key).settings_type
+    settings = kind.checked(values_for(kind, given))
+    if "file" not in given:
+        return key, Page(settings)
+    if given.file is None:
+        return key, Page(settings.changed(ticker=None), _download(given))
+
+    from engine.data.load import load
+    from engine.data.options import ImportOptions
+
+    source = load(given.file, ImportOptions.checked(values_for(ImportOptions, given)))
+    new_rows = load(given.predict).table if vars(given).get("predict") else None
+    return key, Page(settings, source, new_rows)
+
+
+def _download(given: argparse.Namespace) -> "Source":
+    from engine.data.tushare import download_daily, stored_token
+
+    if "ticker" not in given:
+        raise InputError(_("Give a file, or --ticker CODE to download one."))
+    try:
+        first = date.fromisoformat(given.first or "1990-01-01")
+        last = date.fromisoformat(given.last) if given.last else date.today()
+    except ValueError:
+        raise InputError(_("Write the dates of --from and --to as 2024-01-31.")) from None
+    return source_of(download_daily(given.ticker, first, last, stored_token() or ""))
+
+
+def _saved_page(given: argparse.Namespace) -> tuple[str, Page]:
+    from engine.project.file import open_project
+
+    project = open_project(given.file)
+    key = (given.tab or project.current).replace("-", "_")
+    if key not in project.pages:
+        message = _("The project has no tab “{name}”. Its tabs are: {names}.")
+        raise InputError(message.format(name=key, names=", ".join(project.pages)))
+    return key, project.pages[key]
+
+
+def _export(path: Path, page: Page, problem: Problem[Any], race: Race) -> None:
+    from engine.export.bundle import workbook_sheets
+    from engine.export.script import write_script
+    from engine.export.workbook import write_csv, write_workbook
+
+    if page.source and page.source.path and path.resolve() == page.source.path.resolve():
+        raise InputError(
+            _("The export would overwrite the table that was read. Give another name.")
+        )
+    match path.suffix.lower():
+        case ".xlsx":
+            write_workbook(path, workbook_sheets(page, problem, race))
+        case ".csv":
+            write_csv(path, problem.steps_sheet(race.lanes[0]))
+        case ".py":
+            write_script(path, problem, race)
+        case _:
+            raise InputError(_("--export writes .xlsx, .csv and .py files."))
+
+
+def _as_json(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | None) -> str:
+    summary = problem.summary(race) | {"notes": problem.remarks()}
+    if page.source:
+        summary["receipt"] = page.source.receipt.lines()
+        print(lines_text(summary["receipt"] + summary["notes"]), file=sys.stderr)
+    if predicted is not None:
+        columns = [[_plain(cell) for cell in cells] for cells in predicted.columns]
+        rows = zip(*columns, strict=True)
+        summary["predictions"] = [dict(zip(predicted.headers, row, strict=True)) for row in rows]
+    return json_text(summary)
+
+
+def _plain(cell: Any) -> object:
+    is_number = isinstance(cell, int | float) or getattr(cell, "dtype", None) == "int64"
+    return (cell.item() if hasattr(cell, "item") else cell) if is_number else cell_text(cell)
+
+
+def _as_text(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | None) -> str:
+    parts = [
+        lines_text([*(page.source.receipt.lines() if page.source else []), *problem.statement()])
+    ]
+    for lane, verdict in zip(race.lanes, problem.verdicts(race), strict=True):
+        advice = [_("Suggested fix: {fix}").format(fix=verdict.fix.label)] if verdict.fix else []
+        parts.append(lines_text([f"{lane.method.name}: {verdict.message}", *advice]))
+    parts.append(sheet_text(problem.results(race)))
+    parts.append(
+        lines_text([f"{name}: {line}" for name, line in problem.conclusions(race.lanes[0])])
+    )
+    parts += map(sheet_text, [*problem.report(race), *([] if predicted is None else [predicted])])
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,53 @@
+"""Everything about one run, as Sheets: what a workbook or a report holds."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engine.i18n import _
+from engine.optimize.race import Race
+from engine.problems.base import Problem
+from engine.problems.fitting import FittingProblem
+from engine.project.model import Page
+from engine.settings import Input, Settings
+from engine.sheet import Cell, Sheet, cell_text
+
+
+def workbook_sheets(page: Page, problem: Problem[Any], race: Race) -> Iterator[Sheet]:
+    yield from problem.workbook(race)
+    if page.new_rows is not None and isinstance(problem, FittingProblem):
+        yield problem.predictions(page.new_rows)
+    yield from (problem.steps_sheet(lane) for lane in race.lanes)
+    rows = [*settings_rows(problem), *((None, line) for line in problem.statement())]
+    for lane, verdict in zip(race.lanes, problem.verdicts(race), strict=False):
+        rows.append((lane.method.name, verdict.message))
+    if page.source:
+        rows.append((_("Table"), page.source.table.name))
+        rows += [(None, line) for line in page.source.receipt.lines()]
+    yield Sheet.of_rows(_("Settings"), [_("Setting"), _("Value")], rows)
+    if page.source and len(left_out := page.source.receipt.left_out_sheet()):
+        yield left_out
+
+
+def settings_rows(problem: Problem[Any]) -> list[tuple[Cell, Cell]]:
+    settings = problem.settings
+    values = dict(settings) | problem.taken()
+    return [
+        (_(spec.label), _shown(spec, values[name]))
+        for name, spec in settings.inputs()
+        if spec.when(settings) and values[name] != {}
+    ]
+
+
+def _shown(spec: Input, value: Any) -> Cell:
+    if value is None or value == ():
+        return _(spec.blank)
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_shown(spec, part)}" for key, part in value.items())
+    if isinstance(value, Settings):
+        changed = value.model_dump(exclude_defaults=True)
+        return ", ".join(f"{name} = {cell_text(part)}" for name, part in changed.items())
+    if isinstance(value, tuple):
+        return ", ".join(cell_text(part) or _(spec.blank) for part in value)
+    if spec.choices:
+        return _(spec.choices.get(value, value))
+    return (_("yes") if value else _("no")) if isinstance(value, bool) else value

@@ -1,0 +1,200 @@
+"""Predict a day's change from the days before, and say whether that works."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Indices, Vector
+from engine.data import samples
+from engine.data.series import find_series
+from engine.i18n import N_, _, ngettext
+from engine.optimize.diagnosis import Ending, Outcome
+from engine.optimize.explorer import explored_method
+from engine.optimize.race import Lane, Race
+from engine.optimize.verdict import Verdict
+from engine.problems.base import Sample, outcome_at
+from engine.problems.linear import LinearProblem, LinearSettings
+from engine.progress import Progress, unwatched
+from engine.regression.intervals import percent
+from engine.regression.lags import MAX_LAGS, forecast, lag_sheet, lagged_design
+from engine.regression.lags import Forecast as NextDay
+from engine.regression.model import Design
+from engine.regression.scoring import Comparison, Scoring
+from engine.settings import Input
+from engine.sheet import Sheet, rounded
+
+BATCH_SIZES = (1, 10, 100)
+
+
+class ForecastSettings(LinearSettings):
+    ticker: Annotated[
+        str | None,
+        Input(
+            N_("Ticker"),
+            N_("Which of the file's tickers to use. Without a file, the one to download."),
+            editor="ticker",
+        ),
+    ] = None
+    column: Annotated[
+        str | None,
+        Input(
+            N_("Column"),
+            N_("By default the day's percent change, or else the adjusted close, or the close."),
+            editor="column",
+        ),
+    ] = None
+    meaning: Annotated[
+        Literal["price", "change", "level"] | None,
+        Input(
+            N_("It holds"),
+            N_("A price is turned into percent changes. The others are modelled as they stand."),
+            choices={"price": N_("a price"), "change": N_("a change"), "level": N_("any series")},
+        ),
+    ] = None
+    newest_first: Annotated[
+        bool | None,
+        Input(
+            N_("Newest first"),
+            N_("Whether a file without dates begins with its latest day."),
+            choices={True: N_("yes"), False: N_("no")},
+            editor="order",
+        ),
+    ] = None
+    lags: Annotated[
+        int,
+        Field(ge=1, le=MAX_LAGS),
+        Input(N_("Lags"), N_("How many earlier trading days each prediction uses.")),
+    ] = 2
+    holdout: Annotated[
+        float,
+        Field(ge=0, lt=1),
+        Input(N_("Hold out"), N_("The fraction of days, at the end, that training never sees.")),
+    ] = 0.2
+
+
+class Forecast(LinearProblem[ForecastSettings]):
+    settings_type = ForecastSettings
+    samples: ClassVar = {
+        N_("WTI oil price"): Sample(samples.oil),
+        N_("Simulated stock"): Sample(samples.simulated_stock),
+    }
+    about_table = ("ticker", "column", "meaning", "newest_first", "start")
+
+    def _design(self, progress: Progress) -> Design:
+        settings = self.settings
+        self.series = series = find_series(
+            self.table,
+            column=settings.column,
+            meaning=settings.meaning,
+            newest_first=settings.newest_first,
+            ticker=settings.ticker,
+        )
+        name = _("% change") if series.meaning == "price" else series.column
+        return lagged_design(series.values, name, settings.lags, settings.holdout, progress)
+
+    def _prepare(self, progress: Progress) -> None:
+        super()._prepare(progress)
+        self.scoring = Scoring(self.design, is_level=self.series.meaning == "level")
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.scoring.compare(self.reference)
+
+    @cached_property
+    def next_day(self) -> NextDay:
+        return forecast(self.fit, self.settings.level)
+
+    def taken(self) -> dict[str, Any]:
+        series = self.series
+        order = series.order.newest_first
+        return {"column": series.column, "meaning": series.meaning, "newest_first": order}
+
+    def statement(self) -> list[str]:
+        message = ngettext(
+            "Predict {name} from the day before.",
+            "Predict {name} from the {count} days before.",
+            self.settings.lags,
+        )
+        return [message.format(name=self.design.target, count=self.settings.lags), *self.remarks()]
+
+    def remarks(self) -> list[str]:
+        dropped = [item.reason() for item in self.fit.dropped]
+        return [*self.series.notes(), self.design.rows_note(), *dropped]
+
+    def predicted(self, point: Vector, days: Indices) -> Vector:
+        return replace(self.design, rows=days).predict(point)
+
+    def scores(self, race: Race, step: float = np.inf) -> Sheet:
+        sound = [lane for lane in race.lanes if outcome_at(lane, step) != Outcome.DIVERGED.label]
+        models = {lane.method.name: self.point(lane, step) for lane in sound}
+        return self.scoring.sheet(models | {_("Least squares"): self.reference})
+
+    def outlook(self) -> list[str]:
+        """Whether the model can forecast, and what it says of the next day."""
+        day = self.next_day
+        message = _(
+            "Next day's {name}: {value}, and from {low} to {high} with {level}% confidence."
+        )
+        numbers = {
+            "value": rounded(day.value, 4),
+            "low": rounded(day.low),
+            "high": rounded(day.high),
+        }
+        level = percent(self.settings.level)
+        return [
+            self.comparison.verdict(),
+            message.format(name=self.design.target, level=level, **numbers),
+        ]
+
+    def lag_counts(self, progress: Progress = unwatched) -> Sheet:
+        return lag_sheet(self.design, progress=progress)
+
+    def batch_races(self, progress: Progress = unwatched) -> dict[int, Race]:
+        """The same descent at several batch sizes, by the rows in each step."""
+        settings, races = self.settings, {}
+        same = {
+            "methods": (explored_method(settings).key,),
+            "steps": min(settings.steps or 2000, 10_000),
+        }
+        sizes = sorted({min(size, self.rows_used) for size in (*BATCH_SIZES, settings.batch or 1)})
+        for done, size in enumerate(sizes := [*dict.fromkeys([*sizes, self.rows_used])]):
+            race = races[size] = self.revised(
+                settings.changed(batch=size, **same), self.table
+            ).race()
+            while not race.finished:
+                progress(done / len(sizes))
+                race.sprint()
+        return races
+
+    def report(self, race: Race) -> Iterator[Sheet]:
+        yield self.scores(race)
+        yield from super().report(race)
+        yield self.lag_counts()
+
+    def summary(self, race: Race) -> dict[str, Any]:
+        series, day, p = self.series, self.next_day, self.comparison.p
+        outlook = {
+            "column": series.column,
+            "first_date": series.first_date,
+            "last_date": series.last_date,
+            "next": day.value,
+            "interval": [day.low, day.high],
+            "beats_baseline": bool(self.comparison.beats_baseline),
+            "p": p,
+        }
+        return super().summary(race) | {"forecast": outlook}
+
+    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
+        verdict = super()._verdict(race, lane, ending)
+        if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
+            return replace(verdict, details=(verdict.details[0], *self.outlook()))
+        if ending.outcome is Outcome.STEP_LIMIT:
+            return replace(verdict, details=(*verdict.details, *self.outlook()))
+        return verdict
+
+
+PROBLEM = Forecast

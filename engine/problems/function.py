@@ -1,0 +1,144 @@
+"""What the problems that minimise a typed formula share."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.errors import InputError
+from engine.formula.boxes import Box
+from engine.formula.formula import Formula
+from engine.formula.objective import FormulaObjective
+from engine.formula.parser import parse
+from engine.formula.stationary import quadratic_minimum
+from engine.i18n import _
+from engine.optimize.curvature import usual_length
+from engine.optimize.diagnosis import Cause, Ending, Outcome
+from engine.optimize.race import Lane, Race
+from engine.optimize.run_settings import RunSettings
+from engine.optimize.scouting import better_start, minimum_from, polished
+from engine.optimize.verdict import Fix, Verdict, digits_of, point_text
+from engine.problems.base import Problem, outcome_at
+from engine.progress import Progress
+from engine.sheet import Cell, Sheet, rounded
+
+
+class FunctionSettings(RunSettings):
+    formula: str
+
+
+F = TypeVar("F", bound=FunctionSettings)
+
+
+def parsed(text: str) -> Formula:
+    try:
+        return parse(text)
+    except InputError as error:
+        raise InputError(str(error), "formula", error.span) from None
+
+
+class FunctionProblem(Problem[F]):
+    # The reference is the minimum that the start leads to, so a new start is a new problem.
+    race_only = Problem.race_only - {"start"}
+
+    def _prepare(self, progress: Progress) -> None:
+        self.formula = parsed(self.settings.formula)
+        self._check_variables()
+        self._typeset = [self.formula.typeset(), *self.formula.typeset_gradient()]
+        self.objective = FormulaObjective(self.formula)
+        self.reference = quadratic_minimum(self.formula)
+        self.is_exact = self.reference is not None
+        if not self.is_exact:
+            self.reference = minimum_from(self.objective, self.start(), steps=100)
+        if self.reference is not None:
+            self.floor = self.objective.value(self.reference)
+        self._reached: WeakKeyDictionary[Lane, Vector] = WeakKeyDictionary()
+
+    def _check_variables(self) -> None:
+        """Refuses a formula with the wrong number of variables for this tab."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.formula.variables
+
+    @np.errstate(all="ignore")
+    def default_start(self) -> Vector:
+        """All ones, unless the function is level or undefined there."""
+        ones = np.ones(len(self.names))
+        slope = np.abs(self.objective.gradient(ones)).max()
+        if slope > 0 and np.isfinite(slope + self.objective.value(ones)):
+            return ones
+        better = better_start(self.objective, ones)
+        return ones if better is None else better
+
+    def statement(self) -> list[str]:
+        return [_("Minimise {formula}").format(formula=self.settings.formula)]
+
+    def typeset(self) -> list[Box]:
+        return self._typeset
+
+    def minimum_near(self, lane: Lane) -> Vector | None:
+        """What a lane is measured against. It may end in another valley than the reference's."""
+        return self._reached.get(lane, self.reference)
+
+    def results(self, race: Race, step: float = np.inf) -> Sheet:
+        rows: list[list[Cell]] = []
+        for lane in race.lanes:
+            trace, point = lane.history.trace.up_to(step), self.point(lane, step)
+            minimum = self.minimum_near(lane)
+            error = None if minimum is None else float(np.abs(point - minimum).max())
+            answer = [*point.tolist(), self.value(lane, step), error]
+            effort = [trace.last_step, *trace.evaluations]
+            rows.append([lane.method.name, outcome_at(lane, step), *answer, *effort])
+        if self.reference is not None:
+            label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
+            rows.append([label, "", *self.reference.tolist(), self.floor])
+        headers = [_("Method"), _("Outcome"), *self.names, "f", _("Error"), _("Steps")]
+        return Sheet.of_rows(
+            _("Results"), [*headers, _("f calls"), _("∇f calls")], rows, [len(headers) - 2]
+        )
+
+    def summary(self, race: Race) -> dict[str, Any]:
+        return super().summary(race) | {"variables": list(self.names)}
+
+    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
+        verdict = super()._verdict(race, lane, ending)
+        point, value = self.point(lane), self.value(lane)
+        is_near = ending.cause in (Cause.MINIMUM, Cause.SLOW) and ending.error < 0.01
+        if is_near and not self.is_exact:
+            self._reached[lane] = polished(self.objective, point)
+        if ending.shape:  # at rest, so that the last digits are noise: say 0, and not 2.8e-12
+            minimum = self.minimum_near(lane) if ending.cause is Cause.MINIMUM else None
+            point = point if minimum is None else minimum
+            point = np.where(np.abs(point) < 1e-11 * min(1, usual_length(race.start)), 0.0, point)
+            value = self.objective.value(point)
+        facts = {"point": point_text(point), "value": rounded(value + 0.0, 6)}
+        if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
+            return replace(verdict, fix=self._turned_over(race))
+        if ending.outcome is Outcome.CONVERGED:
+            message = (
+                _("The minimum is at {point}, where f = {value}; right to {digits} digits.")
+                if self.objective.is_quadratic
+                else _(
+                    "A local minimum is at {point}, where f = {value}; right to {digits} digits."
+                )
+            )
+            sentence = message.format(digits=digits_of(ending.error), **facts)
+        elif ending.outcome in (Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
+            sentence = _("It ended at {point}, where f = {value}.").format(**facts)
+        else:
+            return verdict
+        return replace(verdict, details=(sentence, *verdict.details))
+
+    def _turned_over(self, race: Race) -> Fix | None:
+        """A function with no lowest value may have a highest, and that may be what was meant."""
+        negated = f"-({self.settings.formula.rpartition('=')[2].strip()})"
+        try:
+            objective = FormulaObjective(parse(negated))
+        except InputError:
+            return None
+        if minimum_from(objective, race.start) is None:
+            return None
+        return Fix(_("Find its maximum instead"), {"formula": negated})

@@ -1,0 +1,94 @@
+"""Minimise a function of one variable, beside the traditional solution of f′(x) = 0."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.formula.stationary import StationaryPoint, stationary_points
+from engine.i18n import N_, _
+from engine.optimize.race import Race
+from engine.problems.function import FunctionProblem, FunctionSettings
+from engine.settings import Input
+from engine.sheet import Sheet, rounded
+
+GALLERY = {
+    N_("Two valleys"): {"formula": "x^4 - 3x^2 + x", "start": (2.0,)},
+    N_("A parabola"): {"formula": "x^2 + x - 1", "start": (1.0,)},
+    N_("An exponential"): {"formula": "e^x - 2x", "start": (2.0,)},
+    N_("A logarithm"): {"formula": "x ln(x)", "start": (2.0,)},
+    N_("A corner"): {"formula": "|x - 1|", "start": (3.3,)},
+    N_("A pole"): {"formula": "x + 1/x", "start": (4.0,)},
+    N_("Many valleys"): {"formula": "x^2/10 + sin(3x)", "start": (4.4,)},
+}
+KINDS = {"minimum": N_("minimum"), "maximum": N_("maximum"), "neither": N_("neither")}
+
+
+class OneVariableSettings(FunctionSettings):
+    formula: Annotated[
+        str,
+        Input(
+            N_("Function"),
+            N_("Type it as a textbook writes it: x^2 + x - 1, 2sin(x), e^x - 2x, |x - 1|."),
+            editor="formula",
+            examples=GALLERY,
+        ),
+    ] = "x^4 - 3x^2 + x"
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Of f′(x) = 0. One that is not exact covers only `low` to `high`."""
+
+    name: str
+    exact: bool
+    points: tuple[StationaryPoint, ...]
+    low: float
+    high: float
+
+    def sheet(self) -> Sheet:
+        title = (
+            _("f′({x}) = 0, solved exactly")
+            if self.exact
+            else _("f′({x}) = 0, solved numerically from {low} to {high}")
+        ).format(x=self.name, low=rounded(self.low), high=rounded(self.high))
+        width = 4 if any(point.exact_text for point in self.points) else 3
+        rows = [(_(KINDS[p.kind]), p.x, p.value, p.exact_text)[:width] for p in self.points]
+        headers = [_("Kind"), self.name, "f", _("Exactly")][:width]
+        return Sheet.of_rows(title, headers, rows or [(_("no solution"),)])
+
+
+class OneVariable(FunctionProblem[OneVariableSettings]):
+    settings_type = OneVariableSettings
+    opening = GALLERY["Two valleys"]
+
+    def _check_variables(self) -> None:
+        if len(self.names) > 1:
+            message = _("This formula has the variables {names}. Use the Many variables tab.")
+            raise InputError(message.format(names=", ".join(self.names[:6])), "formula")
+
+    def interval(self) -> tuple[float, float]:
+        """A range of x that shows the start and where it leads."""
+        start = float(self.start()[0])
+        goal = start if self.reference is None else float(self.reference[0])
+        reach = 1.15 * abs(start - goal) or 2 * (abs(start) or 1.0)
+        # Where the origin is near, textbook functions have more to show on its other side.
+        if abs(goal) < 2 * reach:
+            far = 1.1 * max(abs(start), abs(goal))
+            with np.errstate(all="ignore"):
+                mirror, here = self.formula.evaluate(np.array([-start, start]))
+            if abs(mirror) < 5 * abs(here):
+                return min(-far, goal - reach), max(far, goal + reach)
+        return goal - reach, goal + reach
+
+    def solve(self, low: float, high: float) -> Solution:
+        found = stationary_points(self.formula, low, high)
+        return Solution(self.names[0], found.exact, found.points, low, high)
+
+    def report(self, race: Race) -> Iterator[Sheet]:
+        yield self.solve(*self.interval()).sheet()
+
+
+PROBLEM = OneVariable

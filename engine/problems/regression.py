@@ -1,0 +1,134 @@
+"""Linear regression on a table's own columns."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from engine.data import samples
+from engine.i18n import N_, _
+from engine.optimize.race import Race
+from engine.optimize.verdict import FULL_RUN, Fix
+from engine.problems.base import Sample
+from engine.problems.linear import BEYOND_DOUBLES, LinearProblem, LinearSettings
+from engine.progress import Progress, unwatched
+from engine.regression.design import MAX_DEGREE, build_design, default_features, default_target
+from engine.regression.model import Design
+from engine.regression.predictions import predictions
+from engine.settings import Input
+from engine.sheet import Sheet
+from engine.table import Kind, Table
+
+
+class RegressionSettings(LinearSettings):
+    target: Annotated[
+        str | None,
+        Input(
+            N_("Target"),
+            N_("The column to predict. By default, the last numeric one."),
+            editor="column",
+        ),
+    ] = None
+    features: Annotated[
+        tuple[str, ...] | None,
+        Input(
+            N_("Features"),
+            N_("The columns to predict it from. A text column is taken as categories."),
+            editor="columns",
+            flag="feature",
+        ),
+    ] = None
+    degree: Annotated[
+        int,
+        Field(ge=1, le=MAX_DEGREE),
+        Input(N_("Degree"), N_("Fit a polynomial: each feature with its powers up to this one.")),
+    ] = 1
+    intercept: Annotated[
+        bool, Input(N_("Intercept"), N_("Without one, the fit passes through the origin."))
+    ] = True
+    holdout: Annotated[
+        float,
+        Field(ge=0, lt=1),
+        Input(
+            N_("Hold out"),
+            N_("The fraction of rows, chosen by the seed, to keep from training and test on."),
+            folded=True,
+        ),
+    ] = 0.0
+
+
+class Regression(LinearProblem[RegressionSettings]):
+    settings_type = RegressionSettings
+    samples: ClassVar = {N_("Ten shops"): Sample(samples.shops)}
+    about_table = ("target", "features", "start", "degree")
+
+    def revised(
+        self, settings: RegressionSettings, table: Table | None, progress: Progress = unwatched
+    ) -> "Regression":
+        if settings.holdout and settings.seed != self.settings.seed:  # it chooses the rows too
+            return Regression(settings, table, progress)
+        return super().revised(settings, table, progress)
+
+    @classmethod
+    def chosen(cls, settings: RegressionSettings, table: Table) -> dict[str, Any]:
+        target = default_target(table) if settings.target is None else settings.target
+        features = settings.features
+        return {
+            "target": target,
+            "features": default_features(table, target) if features is None else features,
+        }
+
+    def _design(self, progress: Progress) -> Design:
+        settings = self.settings
+        return build_design(
+            self.table,
+            **self.chosen(settings, self.table),
+            degree=settings.degree,
+            intercept=settings.intercept,
+            holdout=settings.holdout,
+            seed=settings.seed,
+            progress=progress,
+        )
+
+    def statement(self) -> list[str]:
+        features = self.design.features
+        shown = ", ".join(features[:8]) + ", …" * (len(features) > 8)
+        message = _("Predict {target} from {features}.")
+        return [message.format(target=self.design.target, features=shown), *self.remarks()]
+
+    def remarks(self) -> list[str]:
+        reference = _("In “{name}”, the reference category is “{level}”.")
+        return [
+            self.design.rows_note(),
+            *(dropped.reason() for dropped in self.fit.dropped),
+            *(reference.format(name=n, level=level) for n, level in self.design.references.items()),
+        ]
+
+    def inputs(self) -> dict[str, Kind]:
+        return {name: self.table.column(name).kind for name in self.design.features}
+
+    def predictions(self, table: Table, progress: Progress = unwatched) -> Sheet:
+        return predictions(self.fit, table, self.settings.level, progress)
+
+    def workbook(self, race: Race) -> Iterator[Sheet]:
+        yield self.analysis.toolpak()
+        yield from super().workbook(race)
+        yield self.analysis.residuals()
+
+    def _fewer_terms(self) -> Fix | None:
+        design, powers = self.design, np.array([term.power for term in self.design.predictors])
+        cosines = design.moments.about(design.intercept)[2][:-1, :-1]
+        for degree in range(self.settings.degree - 1, 0, -1):
+            kept = powers <= degree
+            if np.linalg.cond(cosines[kept][:, kept]) < BEYOND_DOUBLES / 1e4:
+                label = _("Lower the degree to {degree}").format(degree=degree)
+                return Fix(label, FULL_RUN | {"degree": degree})
+        if len(design.features) == 1:
+            return None
+        worst = design.predictors[int(self.analysis.inflation.argmax())].column
+        features = tuple(name for name in design.features if name != worst)
+        return Fix(_("Leave out “{name}”").format(name=worst), FULL_RUN | {"features": features})
+
+
+PROBLEM = Regression

@@ -1,0 +1,174 @@
+"""Find √b by minimising (a² − b)², beside Heron's iteration and math.sqrt."""
+
+import math
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.errors import InputError
+from engine.i18n import N_, _
+from engine.optimize.diagnosis import Ending, Outcome
+from engine.optimize.objective import Objective
+from engine.optimize.race import Lane, Race
+from engine.optimize.run_settings import RunSettings
+from engine.optimize.verdict import FULL_RUN, Fix, Verdict, digits_of
+from engine.problems.base import Problem, outcome_at
+from engine.progress import Progress
+from engine.settings import Input
+from engine.sheet import Cell, Sheet, cell_text, rounded
+
+
+class SquareRootSettings(RunSettings):
+    number: Annotated[
+        float, Input(N_("Number b"), N_("The number whose square root is wanted."))
+    ] = 5.0
+    scaling: Annotated[
+        bool,
+        Input(
+            N_("Scale b by a power of 4"),
+            N_(
+                "Descent then works on a number between 1 and 4, so one rate suits any b. "
+                "A typed rate applies to that scaled number."
+            ),
+        ),
+    ] = True
+
+
+class DoubleWell(Objective):
+    """(a² − b)², where the user's root is `unit` times a."""
+
+    precision = 1e-16
+
+    def __init__(self, b: float, unit: float):
+        self.b, self.unit = b, unit
+
+    def value(self, x: Vector) -> float:
+        miss = x[0] * x[0] - self.b
+        return float(miss * miss)
+
+    def gradient(self, x: Vector) -> Vector:
+        return 4 * x * (x * x - self.b)
+
+    def hessian(self, x: Vector) -> Matrix:
+        return (12 * x * x - 4 * self.b)[None]
+
+    def values(self, points: Matrix) -> Vector:
+        return np.square(points[:, 0] * points[:, 0] - self.b)
+
+    def gradients(self, points: Matrix) -> Matrix:
+        return self.gradient(points)
+
+    def to_user(self, points: Matrix) -> Matrix:
+        return points * self.unit
+
+    def from_user(self, points: Matrix) -> Matrix:
+        return points / self.unit
+
+
+class SquareRoot(Problem[SquareRootSettings]):
+    settings_type = SquareRootSettings
+    objective: DoubleWell
+
+    def _prepare(self, progress: Progress) -> None:
+        b = self.settings.number
+        if b < 0:
+            message = _(
+                "{number} has no real square root: a² is never negative, "
+                "so (a² − b)² is lowest at a = 0 and never reaches zero."
+            )
+            raise InputError(message.format(number=cell_text(b)), "number")
+        # Powers of 2 multiply exactly, so scaling costs no digit.
+        power = (math.frexp(b)[1] - 1) // 2 if self.settings.scaling and b else 0
+        self.objective = DoubleWell(math.ldexp(b, -2 * power), math.ldexp(1.0, power))
+        self.root = math.sqrt(b)
+        self.reference, self.floor = np.array([self.root]), 0.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return ("a",)
+
+    def default_start(self) -> Vector:
+        if not self.settings.scaling:
+            return np.ones(1)
+        return np.array([2 * self.objective.unit if self.root else 0.0])
+
+    def statement(self) -> list[str]:
+        message = _("Find the square root of {number} by minimising (a² − {number})²")
+        return [message.format(number=cell_text(self.settings.number))]
+
+    @property
+    def working_space(self) -> str:
+        if self.objective.unit == 1:
+            return ""
+        message = _("Descent works on b = {scaled}, and its answer is multiplied by {unit}.")
+        return message.format(
+            scaled=rounded(self.objective.b, 8), unit=rounded(self.objective.unit, 8)
+        )
+
+    def value(self, lane: Lane, step: float = np.inf) -> float:
+        square = self.objective.unit * self.objective.unit
+        return super().value(lane, step) * square * square
+
+    def heron(self) -> Vector:
+        """Heron's iterates a ← (a + b/a) / 2 from the same start, until they settle."""
+        b, unit = self.objective.b, self.objective.unit
+        iterates = [abs(float(self.start()[0])) / unit or float(b > 0)]
+        while (a := iterates[-1]) > 0:
+            better = (a + b / a) / 2
+            if better == a or (len(iterates) > 1 and better > a):  # after one step, they only fall
+                break
+            iterates.append(better)
+        return np.array(iterates) * unit
+
+    def error(self, a: Vector | float) -> Any:
+        """Relative, and absolute for the root of 0."""
+        return np.abs(a - self.root) / (self.root or 1.0)
+
+    @np.errstate(all="ignore")
+    def results(self, race: Race, step: float = np.inf) -> Sheet:
+        def answer(a: float) -> list[Cell]:
+            return [cell_text(a), digits_of(self.error(a)), a - self.root]
+
+        rows: list[list[Cell]] = []
+        for lane in race.lanes:
+            trace = lane.history.trace.up_to(step)
+            failed = lane.ending and outcome_at(lane, step) and lane.ending.outcome in _FAILURES
+            shown = [_("no root"), None, None] if failed else answer(self.point(lane, step)[0])
+            effort = [trace.last_step, *trace.evaluations]
+            rows.append([lane.method.name, outcome_at(lane, step), *shown, *effort])
+        heron = self.heron()
+        taken = len(heron) - 1 if race.finished and step >= race.step else min(step, len(heron) - 1)
+        rows.append([_("Heron's iteration"), "", *answer(heron[int(taken)]), int(taken)])
+        rows.append(["math.sqrt", "", *answer(self.root)])
+        headers = [_("Method"), _("Outcome"), "a", _("Correct digits"), _("Error"), _("Steps")]
+        return Sheet.of_rows(_("Results"), [*headers, _("f calls"), _("∇f calls")], rows, rough=[4])
+
+    def summary(self, race: Race) -> dict[str, Any]:
+        lane = race.lanes[0]
+        found = lane.ending and lane.ending.outcome is Outcome.CONVERGED
+        return super().summary(race) | {"root": float(self.point(lane)[0]) if found else None}
+
+    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
+        verdict = super()._verdict(race, lane, ending)
+        a = float(self.point(lane)[0])
+        if ending.outcome is Outcome.CONVERGED and a < 0 < self.root:
+            sentence = _("It landed in the other well: {a} is the negative root.")
+            fix = Fix(_("Find the positive root"), FULL_RUN | {"start": (), "rate": None})
+            return replace(verdict, details=(sentence.format(a=cell_text(a)),), fix=fix)
+        if ending.outcome is Outcome.CONVERGED:
+            sentence = _("The square root is {a}, right to {digits} digits.").format(
+                a=cell_text(a), digits=digits_of(self.error(a))
+            )
+            return replace(verdict, details=(sentence,))
+        if not self.settings.scaling and not 1e-50 < self.settings.number < 1e50:
+            sentence = _("Unscaled, (a² − b)² is beyond what floating point can hold.")
+            changes = FULL_RUN | {"scaling": True, "rate": None, "start": ()}
+            return replace(verdict, details=(sentence,), fix=Fix(_("Turn on scaling"), changes))
+        return verdict
+
+
+_FAILURES = (Outcome.OSCILLATING, Outcome.DIVERGED, Outcome.NOT_A_MINIMUM, Outcome.UNDEFINED)
+
+PROBLEM = SquareRoot

@@ -1,0 +1,8 @@
+"""What the user works on, and the file that keeps it."""
+
+from typing import Final
+
+SUFFIX = ".dlab"
+FORMAT: Final = "descent-lab"
+VERSION = 1
+INDEX = "project.json"
