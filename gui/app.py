@@ -1,0 +1,54 @@
+"""Starts the application."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.problems.registry import TITLES
+from engine.progress import Progress
+from gui.dialogs.crash import CrashReporter
+from gui.jobs import Jobs, Sweeper, Thread
+from gui.window import Window
+
+
+def configure(app: QApplication) -> None:
+    app.setApplicationName("Descent Lab")
+    app.setDesktopFileName("descent-lab")
+    app.setStyle("Fusion")
+    # Python's default of 5 ms lets a busy worker starve the window.
+    sys.setswitchinterval(0.0002)
+    Sweeper(app)
+
+
+def run_window(file: Path | None) -> int:
+    app = QApplication(sys.argv[:1])
+    configure(app)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    home = Path(os.environ.get("DESCENT_LAB_HOME") or usual)
+    window = Window(home)
+    sys.excepthook = CrashReporter(window, home / "errors.log")
+    window.show()
+    if file:
+        QTimer.singleShot(0, window, lambda: window.files.open(file))
+    QTimer.singleShot(0, window, window.files.offer_recovery)
+    QTimer.singleShot(1500, window, lambda: Jobs(window).start(_preload, lambda nothing: None))
+    status = app.exec()
+    Thread.finish_all()
+    return status
+
+
+def _preload(progress: Progress) -> None:
+    """While the user reads the first tab, so that the others and the first file open at once."""
+    for name in [
+        *(f"engine.problems.{key}" for key in TITLES),
+        "engine.data.load",
+        "scipy.special",
+    ]:
+        progress(0.0)
+        import_module(name)

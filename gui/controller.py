@@ -1,0 +1,215 @@
+"""One tab's state, without its widgets: the settings, the table, and the problem that they make."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.data.source import Source
+from engine.errors import InputError
+from engine.i18n import _
+from engine.optimize.race import Race
+from engine.optimize.run_settings import RunSettings
+from engine.problems.base import Problem
+from engine.problems.registry import problem_type
+from engine.progress import Progress
+from engine.project.model import Page
+from gui.jobs import Jobs
+from gui.playback import Playback
+from gui.undo import Undo
+
+Prepared = tuple[Problem[Any], Race]
+
+
+class Controller(QObject):
+    replaced = Signal()  # the page changed by some other means than the form
+    status_changed = Signal()  # a problem is ready, or an error came or went
+    shared = Signal()  # `finding` changed
+    edited = Signal()  # there is something new to save
+
+    def __init__(self, parent: QObject, key: str, page: Page | None = None):
+        super().__init__(parent)
+        self.key = key
+        self.problem_type = problem_type(key)
+        self.page = page or Page.opening(key)
+        self.problem: Problem[Any] | None = None  # the latest that could be built
+        self.typing_error: InputError | None = None
+        self.problem_error: InputError | None = None
+        self.load_error = ""
+        self.refused_source: Source | None = None  # it was read, but holds nothing to work on
+        self.plane: tuple[str, ...] = ()  # the two unknowns that the maps show
+        self.finding: Any = None  # what one view has worked out for another
+        self.playback = Playback(self)
+        self.preparing, self.loading = Jobs(self), Jobs(self)
+        self.history: Undo[Page] = Undo()
+        self._then: Callable[[], None] | None = None
+        self._prepare()
+
+    @property
+    def settings(self) -> Any:
+        return self.page.settings
+
+    @property
+    def error(self) -> InputError | None:
+        return self.typing_error or self.problem_error
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the views show something other than what the form says."""
+        shown = self.playback.problem
+        if shown is None:
+            return False
+        matches = shown.settings == self.settings and shown.table is self.page.table
+        return self.error is not None or not matches
+
+    def type_in(self, settings: RunSettings | InputError, field: str) -> None:
+        """What the form now holds."""
+        self.typing_error = settings if isinstance(settings, InputError) else None
+        if isinstance(settings, RunSettings) and settings != self.settings:
+            self._turn_to(replace(self.page, settings=settings), field)
+        self.status_changed.emit()
+
+    def change(self, changes: dict[str, Any], run: bool = False) -> None:
+        """From a fix, an example or a click on a plot."""
+        page = replace(self.page, settings=self.settings.changed(**changes))
+        self.show(page, run, "start" if set(changes) == {"start"} else "")
+
+    def show(self, page: Page, run: bool = False, undo_group: str | None = "") -> None:
+        self.typing_error = None
+        self._turn_to(page, undo_group)
+        self.replaced.emit()
+        if run:
+            self._then = self.playback.play
+
+    def attach(self, **parts: Any) -> None:
+        """Changes a part of the page that the problem does not depend on."""
+        self.page = replace(self.page, **parts)
+        self.edited.emit()
+
+    def share(self, finding: object) -> None:
+        if finding is not self.finding:
+            self.finding = finding
+            self.shared.emit()
+
+    def undo(self) -> None:
+        if self.history.can_undo:
+            self.show(self.history.undo(self.page), undo_group=None)
+
+    def redo(self) -> None:
+        if self.history.can_redo:
+            self.show(self.history.redo(self.page), undo_group=None)
+
+    def run(self) -> None:
+        self._when_current(self.playback.play, afresh=not self.playback.is_active)
+
+    def step(self) -> None:
+        playback = self.playback
+        at_end = playback.race is None or playback.step >= playback.race.step
+        self._when_current(playback.step_once, afresh=at_end and not playback.is_active)
+
+    def stop(self) -> None:
+        self._then = None
+        self.preparing.cancel()
+        self.loading.cancel()
+        self.playback.stop()
+
+    def retire(self) -> None:
+        self.stop()
+        self.playback.abandon()
+        self.deleteLater()
+
+    def load(self, read: Callable[[Progress], Source], keep_choices: bool = False) -> None:
+        """Reads a table and builds on it. Until both are done, the tab keeps what it has."""
+        page, kind = self.page, self.problem_type
+
+        def task(progress: Progress) -> tuple[Page, Prepared | InputError]:
+            new = page.with_source(read(lambda done: progress(0.9 * done)), kind, keep_choices)
+            try:
+                problem = kind(new.settings, new.table, lambda done: progress(0.9 + 0.1 * done))
+                return new, (problem, problem.race())
+            except InputError as error:
+                return new, error
+
+        self.loading.start(task, self._loaded, self._not_loaded, _("Reading the table…"))
+
+    def _loaded(self, result: tuple[Page, Prepared | InputError]) -> None:
+        page, prepared = result
+        assert page.table is not None
+        has_numbers = any(column.kind == "number" for column in page.table.columns)
+        # With other columns to choose from, an error is the user's to put right in the form.
+        if isinstance(prepared, InputError) and (len(page.table) < 3 or not has_numbers):
+            self._not_loaded(prepared, page.source)
+            return
+        self.preparing.cancel()
+        self.history.forget(lambda old: old.source is not self.page.source)  # tables are large
+        self.history.remember(self.page, "")
+        self.page, self.typing_error, self.load_error = page, None, ""
+        self._then = self.refused_source = None
+        self.replaced.emit()
+        self.edited.emit()
+        if isinstance(prepared, InputError):
+            self._refused(prepared)
+        else:
+            self._prepared(prepared)
+
+    def _not_loaded(self, error: InputError, source: Source | None = None) -> None:
+        self.load_error, self.refused_source = str(error), source
+        self.status_changed.emit()
+
+    def _when_current(self, action: Callable[[], None], afresh: bool) -> None:
+        if self.typing_error:
+            self.status_changed.emit()
+        elif afresh or self.is_stale or self.preparing.busy:
+            self._prepare()
+            self._then = action
+        else:
+            action()
+
+    def _turn_to(self, page: Page, undo_group: str | None) -> None:
+        if undo_group is not None:
+            self.history.remember(self.page, undo_group)
+        self.page, self.load_error, self.refused_source = page, "", None
+        self._prepare()
+        self.edited.emit()
+
+    def _prepare(self) -> None:
+        self._then = None
+        task = partial(_build, self.problem_type, self.problem, self.page)
+        self.preparing.start(task, self._prepared, self._refused, _("Solving…"))
+
+    def _prepared(self, prepared: Prepared) -> None:
+        problem, race = prepared
+        self.problem, self.problem_error = problem, None
+        if problem.settings != self.settings:
+            self.page = replace(self.page, settings=problem.settings)
+            self.replaced.emit()
+        then, self._then = self._then, None
+        shown = self.playback.problem
+        # After a change of rate or method, the last run stays in view for comparison.
+        if then or not self.playback.has_run or not shown or shown.identity is not problem.identity:
+            self.playback.load(problem, race)
+        if then:
+            then()
+        self.status_changed.emit()
+
+    def _refused(self, error: InputError) -> None:
+        self.problem_error, self._then = error, None
+        self.status_changed.emit()
+
+
+def _build(
+    kind: type[Problem[Any]], last: Problem[Any] | None, page: Page, progress: Progress
+) -> Prepared:
+    settings = page.settings
+    while True:
+        try:
+            problem = (last.revised if last else kind)(settings, page.table, progress)
+            return problem, problem.race()
+        except InputError as error:
+            # Values typed for another formula's unknowns are dropped, not held against the user.
+            typed = getattr(settings, error.field) if error.field in ("start", "fixed") else None
+            if not typed or not last or typed != getattr(last.settings, error.field):
+                raise
+            settings = settings.changed(**{error.field: type(typed)()})

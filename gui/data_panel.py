@@ -1,0 +1,115 @@
+"""The top of a form that takes a table: where it comes from, and the receipt of how it was read."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
+
+from engine.data.options import ImportOptions
+from engine.data.source import Source
+from engine.i18n import _
+from engine.progress import Progress
+from engine.project.model import Page
+from gui.controller import Controller
+from gui.widgets import (
+    ask_what_to_open,
+    button,
+    column,
+    label,
+    link,
+    literal,
+    menu_button,
+    row,
+    table_filter,
+    tell,
+    tooltip,
+)
+
+
+def read(
+    path: Path | None, pasted: str | None, options: ImportOptions | None, progress: Progress
+) -> Source:
+    from engine.data.load import load, load_pasted  # here, so that pandas loads off the window
+
+    return load(path, options, progress) if path else load_pasted(pasted or "", options, progress)
+
+
+class DataPanel(QWidget):
+    def __init__(self, controller: Controller, downloads: bool):
+        super().__init__()
+        self._controller = controller
+        self.open = button(_("Open…"), self.ask_for_file, "link", _("A CSV, text or Excel file."))
+        self.samples = QMenu(self)
+        for name in controller.problem_type.samples:
+            self.samples.addAction(literal(_(name)), lambda name=name: self._show_sample(name))
+        top = row(label(_("Data"), "heading", wrap=False), None, self.open)
+        if downloads:
+            top.addWidget(button(_("Download…"), self.download, "link", _("Daily bars by ticker.")))
+        top.addWidget(menu_button(_("Samples"), self.samples))
+        self.receipt = QLabel(wordWrap=True, minimumWidth=40)
+        self.receipt.setTextInteractionFlags(
+            Qt.TextInteractionFlag.LinksAccessibleByMouse
+            | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+        )
+        self.receipt.setToolTip(tooltip(_("See how the table was read, and change it.")))
+        self.receipt.linkActivated.connect(self.preview)
+        self.doubts, self.complaint = label(role="doubt"), label(role="error")
+        self.setLayout(column(top, self.receipt, self.doubts, self.complaint, spacing=2))
+        controller.replaced.connect(self._refresh)
+        controller.status_changed.connect(self._refresh)
+        self._refresh()
+
+    def ask_for_file(self) -> None:
+        if path := ask_what_to_open(self, [table_filter()]):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        self._controller.load(lambda progress: read(path, None, None, progress))
+
+    def paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        self._controller.load(lambda progress: read(None, text, None, progress))
+
+    def reload(self) -> None:
+        if (source := self._controller.page.source) and source.path:
+            self._controller.load(
+                lambda progress: read(source.path, None, source.options, progress),
+                keep_choices=True,
+            )
+
+    def preview(self) -> None:
+        from gui.dialogs.preview import PreviewDialog
+
+        controller = self._controller
+        if source := controller.refused_source or controller.page.source:
+            is_current = source is controller.page.source
+            dialog = PreviewDialog(self, source)
+            dialog.chosen.connect(lambda new: controller.load(lambda progress: new, is_current))
+            dialog.open()
+
+    def download(self) -> None:
+        from gui.dialogs.download import DownloadDialog
+
+        dialog = DownloadDialog(self)
+        dialog.chosen.connect(lambda new: self._controller.load(lambda progress: new))
+        dialog.open()
+
+    def _show_sample(self, name: str) -> None:
+        controller = self._controller
+        sample = Page.opening(controller.key, name)
+        methods = sample.settings.changed(methods=controller.settings.methods)
+        controller.show(replace(sample, settings=methods))
+
+    def _refresh(self) -> None:
+        controller = self._controller
+        source = controller.page.source
+        assert source
+        text = link(source.receipt.summary(), before=source.table.name)
+        if controller.refused_source:
+            text += "<br>" + link(_("See how the other table was read"))
+        self.receipt.setText(text)
+        doubts = source.receipt.doubts()
+        tell(self.doubts, "\n".join(doubts[:2] + ["…"] * (len(doubts) > 2)))
+        tell(self.complaint, controller.load_error)

@@ -1,0 +1,45 @@
+"""A card of views under small tabs. Each view is built when it is first shown."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+
+from engine.i18n import _
+from gui.controller import Controller
+from gui.view import View
+from gui.widgets import column, literal, tooltip
+
+Views = Mapping[str, Callable[[Controller], View]]  # by title, marked with N_
+
+
+class Deck(QFrame):
+    enlarged = Signal()
+
+    def __init__(self, controller: Controller, views: Views):
+        super().__init__(objectName="card")
+        self._controller, self._makers = controller, list(views.values())
+        self.titles = list(views)
+        self._built: dict[int, View] = {}
+        self.bar = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.bar.setUsesScrollButtons(False)
+        self.bar.setAccessibleName(_("Views"))
+        self.bar.setToolTip(tooltip(_("Double-click to fill the window, and again to go back.")))
+        for title in views:
+            self.bar.addTab(literal(_(title)))
+        self._stack = QStackedWidget()
+        self.setLayout(column(self.bar, self._stack, spacing=2, margin=4))
+        self.bar.currentChanged.connect(self._turn_to)
+        self.bar.tabBarDoubleClicked.connect(self.enlarged)
+        self._turn_to(0)
+
+    @property
+    def view(self) -> View:
+        return self._built[self.bar.currentIndex()]
+
+    def _turn_to(self, index: int) -> None:
+        if index not in self._built:
+            self._built[index] = view = self._makers[index](self._controller)
+            view.setAccessibleName(_(self.titles[index]))
+            self._stack.addWidget(view)
+        self._stack.setCurrentWidget(self._built[index])

@@ -1,0 +1,1 @@
+"""Forms, built from the Inputs that Settings declare."""

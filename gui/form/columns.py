@@ -1,0 +1,77 @@
+"""Editors that choose among a table's columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from engine.data.options import KINDS
+from engine.errors import InputError
+from engine.i18n import _
+from engine.settings import Input
+from gui.controller import Controller
+from gui.form.editors import ChoiceEditor, Editor
+from gui.widgets import tooltip
+
+VISIBLE = 5  # rows of the list of features
+
+
+def _chosen(controller: Controller) -> dict[str, Any]:
+    """Known even where the problem cannot be built, which is when the user needs it most."""
+    try:
+        table = controller.page.table
+        return controller.problem_type.chosen(controller.settings, table) if table else {}
+    except InputError:
+        return {}
+
+
+class ColumnEditor(ChoiceEditor):
+    def choices(self, controller: Controller) -> Mapping[Any, str]:
+        columns = controller.page.table.columns if controller.page.table else ()
+        return {column.name: column.name for column in columns if column.kind == "number"}
+
+
+class ColumnsEditor(Editor):
+    """Every column but the target."""
+
+    field: QListWidget
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.hold(QListWidget(uniformItemSizes=True))
+        self.field.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._value: tuple[str, ...] | None = None
+        self._names: list[str] = []
+        self.field.itemChanged.connect(self._ticked)
+
+    def value(self, others: Mapping[str, Any]) -> tuple[str, ...] | None:
+        if self._value and others["target"] in self._value:
+            self._value = tuple(name for name in self._value if name != others["target"]) or None
+        return self._value
+
+    def put(self, value: tuple[str, ...] | None) -> None:
+        self._value = value
+
+    def adapt(self, controller: Controller) -> None:
+        chosen, table = _chosen(controller), controller.page.table
+        columns = [c for c in (table.columns if table else ()) if c.name != chosen.get("target")]
+        ticked = set(chosen.get("features", ()) if self._value is None else self._value)
+        with QSignalBlocker(self.field):
+            if self._names != (names := [column.name for column in columns]):
+                self._names = names
+                self.field.clear()
+                self.field.addItems(names)
+            for index, column in enumerate(columns):
+                item = self.field.item(index)
+                item.setToolTip(tooltip(f"{column.name}\n{_(KINDS[column.kind])}"))
+                item.setCheckState(Qt.CheckState(2 * (column.name in ticked)))
+        rows = max(min(len(columns), VISIBLE + 0.5), 1)
+        self.field.setFixedHeight(round(rows * max(self.field.sizeHintForRow(0), 16)) + 9)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        states = (self.field.item(index).checkState() for index in range(len(self._names)))
+        pairs = zip(self._names, states, strict=True)
+        self._value = tuple(name for name, state in pairs if state is Qt.CheckState.Checked)
+        self.changed.emit()

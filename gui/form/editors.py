@@ -1,0 +1,155 @@
+"""The plain editors: a line of text, a tick, and a choice."""
+
+from collections.abc import Mapping
+from typing import Any, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.settings import Input, Settings, plain_number, split_list
+from engine.sheet import cell_text
+from gui.controller import Controller
+from gui.widgets import column, combo, literal, restyle
+
+
+class Editor(QWidget):
+    """Edits one setting. `changed` is for the user's edits only, never for `put`."""
+
+    changed = Signal()
+    place = "beside"  # its label: "beside" it or "inside" it
+    matters = True  # for the present table
+    field: QWidget  # what takes the focus, and is marked when wrong
+    footer: QWidget | None = None  # stands below any error message
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__()
+        self.spec, self.info = spec, info
+
+    def value(self, others: Mapping[str, Any]) -> Any:
+        """As typed; pydantic reads it. `others` holds the editors above this one."""
+        raise NotImplementedError
+
+    def put(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def read(self, others: Mapping[str, Any]) -> dict[str, Any]:
+        """With `write`, for an editor that serves more than its own setting."""
+        return {self.objectName(): self.value(others)}
+
+    def write(self, settings: Settings) -> None:
+        self.put(getattr(settings, self.objectName()))
+
+    def adapt(self, controller: Controller) -> None:
+        """Takes up the present table and problem."""
+
+    def mark(self, error: InputError | None) -> None:
+        restyle(self.field, "wrong", error is not None)
+
+    def hold(self, field: QWidget) -> None:
+        self.field = field
+        self.setLayout(column(field))
+
+
+class TextEditor(Editor):
+    """Numbers too: a spin box would round 1e-5 to 0."""
+
+    field: QLineEdit
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.hold(QLineEdit())
+        kinds = (info.annotation, *get_args(info.annotation))
+        self._is_list = get_origin(info.annotation) is tuple
+        self._is_whole = int in kinds
+        self._is_text = str in kinds
+        self._blank = _(spec.blank) if info.default in (None, ()) else cell_text(info.default)
+        self.field.setPlaceholderText(self._blank)
+        self.field.textEdited.connect(self.changed)
+
+    def value(self, others: Mapping[str, Any]) -> Any:
+        text = self.field.text() if self._is_text else plain_number(self.field.text())
+        if text.lower() in ("", "auto", self._blank.lower()):
+            return self.info.default
+        if self._is_list:
+            return split_list(text)
+        if self._is_whole:  # as in 10,000 or 1e6
+            try:
+                return float(text) if "e" in text.lower() else int(text.replace(",", ""))
+            except ValueError:
+                return text
+        return text
+
+    def put(self, value: Any) -> None:
+        self.field.setText(", ".join(map(cell_text, value)) if self._is_list else cell_text(value))
+        self.field.setCursorPosition(0)
+
+
+class StartEditor(TextEditor):
+    def adapt(self, controller: Controller) -> None:
+        if (problem := controller.problem) and not problem.settings.start:
+            numbers = ", ".join(cell_text(value, 4) for value in problem.default_start()[:8])
+            self.field.setPlaceholderText(_("auto: {value}").format(value=numbers))
+
+
+class TickEditor(Editor):
+    place = "inside"
+    field: QCheckBox
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.hold(QCheckBox(literal(_(spec.label))))
+        self.field.clicked.connect(self.changed)
+
+    def value(self, others: Mapping[str, Any]) -> bool:
+        return self.field.isChecked()
+
+    def put(self, value: bool) -> None:
+        self.field.setChecked(value)
+
+
+class ChoiceEditor(Editor):
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.box = combo()
+        self.hold(self.box)
+        self._value: Any = None
+        self._keys: list[Any] = []
+        self._offered: list[tuple[Any, str]] = []
+        self._choices = {key: _(text) for key, text in spec.choices.items()}
+        self.offer(self._choices)
+        self.box.activated.connect(self._chosen)
+
+    def choices(self, controller: Controller) -> Mapping[Any, str]:
+        return self._choices
+
+    def adapt(self, controller: Controller) -> None:
+        is_automatic = self._value is None and controller.problem and not controller.error
+        taken = controller.problem.taken() if controller.problem and is_automatic else {}
+        self.offer(self.choices(controller), taken.get(self.objectName()))
+
+    def offer(self, choices: Mapping[Any, str], automatic: Any = None) -> None:
+        """`automatic` is the choice that an empty setting comes to."""
+        if self.info.default is None:
+            blank = _(self.spec.blank)
+            if automatic is not None and automatic in choices:
+                blank = _("auto: {value}").format(value=choices[automatic])
+            choices = {None: blank, **choices}
+        if self._offered != (offered := list(choices.items())):
+            self._offered, self._keys = offered, list(choices)
+            self.box.clear()
+            self.box.addItems(list(choices.values()))
+        self.put(self._value)
+
+    def value(self, others: Mapping[str, Any]) -> Any:
+        return self._value
+
+    def put(self, value: Any) -> None:
+        self._value = value
+        self.box.setCurrentIndex(self._keys.index(value) if value in self._keys else -1)
+
+    def _chosen(self, index: int) -> None:
+        self._value = self._keys[index]
+        self.changed.emit()

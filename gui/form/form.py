@@ -1,0 +1,98 @@
+"""Lays out the editors of some Settings, reads them, and marks the one that is wrong."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.settings import Input, Settings
+from gui.form.editors import ChoiceEditor, Editor, TextEditor, TickEditor
+from gui.widgets import column, label, row, tell, tooltip
+
+Editors = Mapping[str, type[Editor]]  # by an Input's `editor`, or by a setting's name
+
+
+class Line(QWidget):
+    """An editor with its label, and room below for what is wrong with it."""
+
+    def __init__(self, editor: Editor):
+        super().__init__()
+        self.editor = editor
+        self.complaint = label(role="error")
+        self.complaint.hide()
+        spec = editor.spec
+        self.setToolTip(tooltip(_(spec.help)))
+        editor.field.setAccessibleName(_(spec.label))
+        editor.field.setAccessibleDescription(_(spec.help))
+        body = row(editor)
+        if editor.place == "beside":
+            caption = label(_(spec.label), wrap=False)
+            caption.setBuddy(editor.field)
+            caption.setMinimumSize(self.fontMetrics().horizontalAdvance("0" * 13), 24)
+            body.insertWidget(0, caption, 0, Qt.AlignmentFlag.AlignTop)
+            body.setStretch(1, 1)
+        footer = [editor.footer] if editor.footer else []
+        self.setLayout(column(body, self.complaint, *footer, spacing=3))
+
+
+class Form(QWidget):
+    """It owns its lines, and whoever uses it arranges them."""
+
+    typed = Signal(object, str)  # Settings or an InputError, and the setting that was edited
+
+    def __init__(self, kind: type[Settings], editors: Editors):
+        super().__init__()
+        self._kind = kind
+        self.lines: dict[str, Line] = {}
+        self._served: dict[str, str] = {}
+        for name, spec in kind.inputs():
+            if spec.editor in self.lines:  # that setting's editor serves this one too
+                self._served[name] = spec.editor
+                continue
+            info = kind.model_fields[name]
+            maker = editors.get(spec.editor or name) or _plain_editor(spec, info)
+            editor = maker(spec, info)
+            editor.setObjectName(name)
+            editor.changed.connect(self._edited)
+            self.lines[name] = Line(editor)
+
+    def put(self, settings: Settings) -> None:
+        for line in self.lines.values():
+            line.editor.write(settings)
+        self.hide_idle(settings)
+
+    def hide_idle(self, settings: Settings) -> None:
+        for line in self.lines.values():
+            line.setHidden(not (line.editor.matters and line.editor.spec.when(settings)))
+
+    def mark(self, error: InputError | None) -> Line | None:
+        """Gives the line that the error belongs to."""
+        name = error.field.partition(".")[0] if error else ""
+        wrong = self.lines.get(self._served.get(name, name))
+        for line in self.lines.values():
+            line.editor.mark(error if line is wrong else None)
+            tell(line.complaint, str(error) if line is wrong else "")
+        if wrong:
+            wrong.show()
+        return wrong
+
+    def _edited(self) -> None:
+        values: dict[str, Any] = {}
+        for line in self.lines.values():
+            values |= line.editor.read(values)
+        result: Settings | InputError
+        try:
+            result = self._kind.checked(values)
+        except InputError as error:
+            result = error
+        self.typed.emit(result, self.sender().objectName())
+
+
+def _plain_editor(spec: Input, info: FieldInfo) -> type[Editor]:
+    if spec.choices:
+        return ChoiceEditor
+    return TickEditor if info.annotation is bool else TextEditor

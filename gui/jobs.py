@@ -1,0 +1,145 @@
+"""Slow work off the window's thread. Only the latest request of a Jobs is ever answered."""
+
+import gc
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal
+
+from engine.errors import InputError
+from engine.progress import Cancelled, Progress
+
+
+class Thread(QThread):
+    """A thread that outlives whoever started it: destroying a running QThread aborts Qt."""
+
+    _running: ClassVar[set["Thread"]] = set()
+
+    def __init__(self) -> None:
+        super().__init__(QCoreApplication.instance())
+        self.cancelled = False
+        self.error: Exception | None = None
+        self.on_finished: Callable[[], None] | None = None  # called on the window's thread
+        self.finished.connect(self._retire)
+
+    def work(self) -> None:
+        raise NotImplementedError
+
+    def launch(self) -> None:
+        self._running.add(self)
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self.work()
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.error = error
+
+    def abandon(self) -> None:
+        """Asks it to stop. Nothing more is heard from it, even if it has just finished."""
+        self.cancelled = True
+        self.on_finished = None
+
+    @classmethod
+    def finish_all(cls) -> None:
+        for thread in list(cls._running):
+            thread.abandon()
+        for thread in list(cls._running):
+            thread._retire()
+
+    def _retire(self) -> None:
+        self.wait()
+        self._running.discard(self)
+        self.deleteLater()
+        on_finished, self.on_finished = self.on_finished, None
+        if on_finished:
+            on_finished()
+
+
+class _Job(Thread):
+    def __init__(self, task: Callable[[Progress], Any]):
+        super().__init__()
+        self._task = task
+        self.fraction = 0.0
+        self.result: Any = None
+
+    def work(self) -> None:
+        self.result = self._task(self._progress)
+
+    def _progress(self, fraction: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction = fraction
+
+
+class Jobs(QObject):
+    busy_changed = Signal()
+
+    def __init__(self, parent: QObject):
+        super().__init__(parent)
+        self.label = ""
+        self._current: list[_Job] = []
+        current = self._current
+        self.destroyed.connect(lambda: [job.abandon() for job in current])
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._current)
+
+    @property
+    def fraction(self) -> float:
+        return self._current[0].fraction if self._current else 0.0
+
+    def start(
+        self,
+        task: Callable[[Progress], Any],
+        done: Callable[[Any], object],
+        refused: Callable[[InputError], object] | None = None,
+        label: str = "",
+    ) -> None:
+        """Any other error is raised on the window's thread, where the error dialog sees it."""
+        job = _Job(task)
+
+        def finished() -> None:
+            self._current.clear()
+            try:
+                if isinstance(job.error, InputError) and refused:
+                    refused(job.error)
+                elif job.error:
+                    raise job.error
+                else:
+                    done(job.result)
+            finally:
+                self.busy_changed.emit()
+
+        for earlier in self._current:
+            earlier.abandon()
+        self._current[:] = [job]
+        self.label = label
+        job.on_finished = finished
+        job.launch()
+        self.busy_changed.emit()
+
+    def cancel(self) -> None:
+        if self._current:
+            self._current.pop().abandon()
+            self.busy_changed.emit()
+
+
+class Sweeper(QTimer):
+    """Collects garbage on the window's thread only: Qt objects must not be freed on another."""
+
+    def __init__(self, parent: QObject):
+        super().__init__(parent)
+        gc.disable()
+        self.timeout.connect(self._sweep)
+        self.start(250)
+
+    def _sweep(self) -> None:
+        young, middle, old = gc.get_count()
+        if old > 2 and not Thread._running:  # a full sweep is long enough to drop a frame
+            gc.collect(2)
+        elif young > 700:
+            gc.collect(1 if middle > 5 else 0)

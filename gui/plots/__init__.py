@@ -1,0 +1,1 @@
+"""Plots. Each draws itself afresh from a Frame, with an Ink."""

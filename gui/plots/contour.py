@@ -1,0 +1,155 @@
+"""A filled contour map with each method's path. A click starts a run from there."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPainterPath
+
+from engine.arrays import Matrix, Vector
+from engine.i18n import _
+from engine.optimize.relief import Relief, survey
+from engine.sheet import rounded
+from gui.controller import Controller
+from gui.playback import Frame
+from gui.plots.curve import typed_from_pixel
+from gui.plots.ink import Ink, pen, polygon
+from gui.plots.plane import Plane, shades
+from gui.plots.plot import Plot, Span
+from gui.plots.progress import in_drawing_order
+from gui.theme import faded, method_colour, theme
+
+MOST_RINGS = 4000  # a wilder function is mapped more coarsely
+
+
+@dataclass(frozen=True, eq=False)
+class Contours:
+    bands: list[list[Matrix]]  # for each level from the top down, the outlines of all below it
+
+
+def trace_contours(relief: Relief) -> Contours:
+    import contourpy
+
+    levels = relief.levels()
+    if len(levels) < 2:
+        return Contours([])
+    tracer = contourpy.contour_generator(
+        relief.x, relief.y, relief.heights, fill_type="ChunkCombinedOffset"
+    )
+    bands = []
+    for level in levels[:0:-1]:
+        (points,), (offsets,) = tracer.filled(-np.inf, level)
+        bands.append([] if points is None else np.split(points, offsets[1:-1]))  # type: ignore[index]
+    if sum(map(len, bands)) > MOST_RINGS:
+        return trace_contours(Relief(relief.x[::2], relief.y[::2], relief.heights[::2, ::2]))
+    return Contours(bands)
+
+
+class ContourPlot(Plot):
+    has_grid = False
+    found: Contours | None
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.plane = Plane(controller)
+        self.plane.changed.connect(self.reset_view)
+        self.layout().addWidget(self.plane)  # type: ignore[union-attr]
+        self._mapped: Hashable = None
+        self._ground: Hashable = None
+        self._remap = QTimer(self, singleShot=True)
+        self._remap.timeout.connect(self._map)
+
+    def subject(self, frame: Frame) -> Hashable:
+        return frame.race.objective, frame.race.start.tobytes(), self.plane.pair(frame)
+
+    def reset(self, frame: Frame) -> None:
+        pair, spans = self.plane.pair(frame), self.box.viewRange()
+        self.notice = _("A map needs two unknowns.") * (pair[0] == pair[1])
+        ground = frame.problem.settings.model_dump(exclude={"start", "rate", "methods"}), pair
+        starts = zip(spans, frame.race.start[list(pair)], strict=True)
+        if ground != self._ground or not all(low < x < high for (low, high), x in starts):
+            self.is_held = False
+        if ground != self._ground and frame.problem.table is not None:
+            self.found = None
+        self._ground = ground
+        with np.errstate(all="ignore"):
+            self._spans = self.plane.spans(frame)
+        self.name_axes(*self.plane.axis_names(frame))
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        return self._spans
+
+    def advance(self, frame: Frame) -> None:
+        super().advance(frame)
+        self.view_changed()
+
+    def view_changed(self) -> None:
+        if not self._remap.isActive():
+            self._remap.start(250 if self.frame and self.frame.moving else 0)
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        bands, painter = self.found.bands if self.found else [], ink.painter
+        outlines = []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for rings, shade in zip(bands, shades(np.linspace(1, 0, len(bands))), strict=True):
+            path = QPainterPath()
+            for ring in rings:
+                outlines.append(polygon(ink.pixels(*ring.T)))
+                path.addPolygon(outlines[-1])
+            painter.fillPath(path, QColor(*shade.round().astype(int).tolist()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(faded(theme().text, 0.2)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for outline in outlines:
+            painter.drawPolyline(outline)
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        problem, pair = frame.problem, list(self.plane.pair(frame))
+        for lane in in_drawing_order(frame):
+            points, colour = frame.trace(lane).sampled(400).points, method_colour(lane.method.key)
+            x, y = points[:, pair].T
+            if lane.method.key == "annealing":  # its leaps would scribble over the map
+                ink.dots(x[-240:], y[-240:], faded(colour, 0.6), lane.method.name, size=3)
+            else:
+                ink.line(x, y, colour, lane.method.name)
+            if lane is frame.lane:
+                ink.dots(x[:60], y[:60], colour, size=4.5)
+                gradient = problem.objective.gradient(points[-1])[pair]
+                if frame.trace(lane).slopes[-1] > 1e-7 * frame.trace(lane).slopes[0]:
+                    ink.arrow(x[-1], y[-1], *-gradient, theme().text)
+            ink.marker(x[-1], y[-1], colour, lane.method.name)
+        if problem.reference is not None:
+            ink.cross(
+                *problem.objective.from_user(problem.reference)[pair], _("Minimum"), theme().text
+            )
+        ink.marker(*frame.race.start[pair], theme().text, _("Start"), hollow=True)
+        if not frame.race.step and not self.is_exporting:
+            ink.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
+
+    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+        assert self.frame
+        self.is_held = True
+        start: Vector = self.frame.race.start.copy()
+        start[list(self.plane.pair(self.frame))] = list(
+            map(typed_from_pixel, (x, y), self.box.viewRange())
+        )
+        typed = [float(rounded(value, 9)) for value in self.frame.problem.objective.to_user(start)]
+        self.controller.change({"start": tuple(typed)}, run=True)
+
+    def _map(self) -> None:
+        if (frame := self.frame) is None or self.notice or self.jobs.busy:
+            return  # the answer to the last request brings it back here
+        through, pair = self.plane.through(frame), self.plane.pair(frame)
+        # A little past the view, so that no outline runs along its edge.
+        across, up = ((1.01 * a - 0.01 * b, 1.01 * b - 0.01 * a) for a, b in self.box.viewRange())
+        wanted = frame.race.objective, pair, across, up, tuple(rounded(v, 4) for v in through)
+        if wanted != self._mapped:
+            self._mapped, objective = wanted, frame.problem.sketch()
+            side = 70 if frame.moving and len(through) > 2 else 220
+            self.compute(
+                lambda progress: trace_contours(
+                    survey(objective, through, pair, (across, up), side, progress)
+                ),
+                keep=True,
+            )

@@ -1,0 +1,157 @@
+"""Plots that check a least-squares fit. A click on a point shows its row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+
+from engine.arrays import Indices, Vector
+from engine.i18n import _
+from engine.progress import Progress
+from engine.regression.report import Report
+from engine.sheet import cell_text
+from gui.controller import Controller
+from gui.playback import Frame
+from gui.plots.ink import Drawn, Ink
+from gui.plots.plot import Plot, Span, span_of
+from gui.theme import faded, theme
+from gui.view import View
+from gui.widgets import column, label, row
+
+CELLS = 300  # across and up; of the rows that fall in one cell, one is drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    x: Vector
+    y: Vector
+    rows: Indices  # within the fit
+    spans: tuple[Span, Span]
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(cls, x: Vector, y: Vector) -> "Cloud":
+        """However many rows there are, every outlier is kept."""
+        rows, spans = np.flatnonzero(np.isfinite(x + y)), (span_of(x), span_of(y, [0], margin=0.1))
+        if len(rows) > 5000:
+            across, up = (
+                ((v[rows] - low) / (high - low) * CELLS).astype(int)
+                for v, (low, high) in zip((x, y), spans, strict=True)
+            )
+            owners = np.full((CELLS, CELLS), -1)
+            owners[across, up] = rows
+            rows = owners[owners >= 0]
+        return cls(x[rows], y[rows], rows, spans)
+
+
+def _clouds(report: Report, progress: Progress) -> list[Cloud]:
+    report.prepare(progress)
+    return [
+        Cloud.of(report.fitted, report.residual),
+        Cloud.of(report.quantiles, report.studentised),
+        Cloud.of(report.leverage, report.studentised),
+    ]
+
+
+class CloudPlot(Plot):
+    picked = Signal(int)
+    found: Cloud | None
+
+    def __init__(self, controller: Controller, title: str, x: str, y: str):
+        super().__init__(controller)
+        self.setAccessibleName(title)
+        self.name_axes(x, y)
+        self.notice = _("Working…")
+        self.chosen: int | None = None
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        assert self.found
+        return self.found.spans
+
+    def guides(self, ink: Ink, report: Report) -> None:
+        ink.level(0, theme().muted)
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        assert self.found
+        self.guides(ink, frame.problem.analysis)  # type: ignore[attr-defined]
+        ink.dots(self.found.x, self.found.y, faded(theme().accent, 0.75), self.accessibleName())
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        assert self.found
+        for place in np.flatnonzero(self.found.rows == self.chosen):
+            ink.marker(self.found.x[place], self.found.y[place], theme().bad, hollow=True)
+        ink.text(2, 8, self.accessibleName(), theme().text)
+
+    def describe(self, drawn: Drawn, index: int) -> str:
+        assert self.found and self.frame
+        design = self.frame.problem.design  # type: ignore[attr-defined]
+        number = design.file_rows(design.rows[self.found.rows[index]])
+        return super().describe(drawn, index) + "\n" + _("Row {row}").format(row=number)
+
+    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+        if self.found and (nearest := self.nearest(pixel)):
+            self.picked.emit(int(self.found.rows[nearest[1]]))
+
+
+class QuantilePlot(CloudPlot):
+    def guides(self, ink: Ink, report: Report) -> None:
+        ink.line(ink.spans[0], ink.spans[0], theme().muted, width=1, dashed=True)
+
+
+class LeveragePlot(CloudPlot):
+    def guides(self, ink: Ink, report: Report) -> None:
+        super().guides(ink, report)
+        leverage = ink.across(120)
+        for distance in (0.5, 1):
+            reach = np.sqrt(distance * report.fit.design.size * (1 - leverage) / leverage)
+            for side in (reach, -reach):
+                ink.line(leverage, side, faded(theme().bad, 0.7), width=1, dashed=True)
+            px, py = ink.pixels(leverage[-1], -reach[-1])[0]
+            ink.text(px, py, _("Cook's distance {value}").format(value=distance), theme().bad, 1)
+
+
+class DiagnosticsView(View):
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        studentised = _("Studentised residual")
+        self.plots = [
+            CloudPlot(controller, _("Residuals against fitted"), _("Fitted"), _("Residual")),
+            QuantilePlot(controller, _("Normal Q-Q"), _("Normal quantile"), studentised),
+            LeveragePlot(controller, _("Influence"), _("Leverage"), studentised),
+        ]
+        self.caption = label(role="note")
+        layout = column(row(*self.plots), self.caption, spacing=0)
+        layout.setStretch(0, 1)
+        self.caption.setContentsMargins(8, 0, 8, 2)
+        self.setLayout(layout)
+        for plot in self.plots:
+            plot.picked.connect(self._show_row)
+
+    def reset(self, frame: Frame) -> None:
+        report = frame.problem.analysis  # type: ignore[attr-defined]
+        self.compute(lambda progress: _clouds(report, progress))
+        self.caption.setText(_("Click a point to see its row."))
+        for plot in self.plots:
+            plot.chosen = None
+
+    def advance(self, frame: Frame) -> None:
+        for plot, cloud in zip(self.plots, self.found or [None] * 3, strict=True):
+            if plot.found is not cloud or plot.notice != self.notice:
+                plot.found, plot.notice = cloud, self.notice
+                plot.catch_up()
+
+    def _show_row(self, index: int) -> None:
+        assert self.frame
+        problem = self.frame.problem
+        design, table = problem.design, problem.table  # type: ignore[attr-defined]
+        assert table
+        place, names = design.rows[index], [design.target, *design.features[:8]]
+        values = ", ".join(f"{n} = {cell_text(table.column(n).values[place], 7)}" for n in names)
+        cooks = cell_text(problem.analysis.cooks[index], 3)  # type: ignore[attr-defined]
+        message = _("Row {row}: {values}; Cook's distance {cooks}")
+        self.caption.setText(
+            message.format(row=table.row_numbers[place], values=values, cooks=cooks)
+        )
+        for plot in self.plots:
+            plot.chosen = index
+            plot.catch_up()

@@ -1,0 +1,94 @@
+"""A model against its data, as descent moves it."""
+
+import numpy as np
+
+from engine.i18n import _
+from gui.playback import Frame, fitting
+from gui.plots.ink import Drawn, Ink
+from gui.plots.plot import Plot, Span, span_of
+from gui.plots.progress import in_drawing_order
+from gui.theme import faded, method_colour, theme
+
+
+class RowPlot(Plot):
+    """Its dots are rows of the table, and hovering says which."""
+
+    def describe(self, drawn: Drawn, index: int) -> str:
+        text = super().describe(drawn, index)
+        rows = fitting(self.frame).points.rows if self.frame else []
+        if not drawn.is_scatter or len(drawn.x) != len(rows):
+            return text
+        return text + "\n" + _("Row {row}").format(row=rows[index])
+
+    def note_sample(self, ink: Ink, frame: Frame) -> None:
+        shown, used = len(fitting(frame).points.y), fitting(frame).rows_used
+        if shown < used:
+            note = _("{shown:,} of {count:,} rows drawn").format(shown=shown, count=used)
+            ink.text(ink.area.width() - 2, ink.area.height() - 10, note, theme().muted, 1)
+
+
+class FitPlot(RowPlot):
+    """With one input, the curve over the points; with more, actual against fitted."""
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        problem = fitting(frame)
+        points, first = problem.points, problem.fitted(problem.start())
+        y = span_of(points.y, margin=0.1)
+        # The start is brought into view if it is near enough not to squash the data.
+        near = np.abs(first - np.mean(y)) < 1.6 * (y[1] - y[0])
+        wide = span_of(y, first[near], margin=0.02)
+        if points.x is None:
+            self.name_axes(_("Fitted {name}").format(name=points.target), points.target)
+            return wide, y
+        self.name_axes(points.input, points.target)
+        return span_of(points.x), wide
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        problem, look = fitting(frame), theme()
+        points = problem.points
+        if points.x is None:
+            ink.line(ink.spans[0], ink.spans[0], look.muted, width=1, dashed=True)
+            exact = problem.fitted(problem.reference)
+            ink.dots(exact, points.y, faded(look.muted, 0.35), _("Least squares"), size=10)
+        else:
+            x = ink.across(400)
+            if band := problem.band(x):
+                ink.band(x, *band, look.muted)
+            ink.dots(points.x, points.y, faded(look.muted, 0.8), _("Data"))
+            exact = problem.curve(problem.reference, x)
+            ink.line(x, exact, look.text, _("Least squares"), width=1, dashed=True)
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        problem, points = fitting(frame), fitting(frame).points
+        lanes = in_drawing_order(frame)
+        for lane in lanes if points.x is not None or len(points.y) <= 50 else lanes[-1:]:
+            point, colour = problem.point(lane, frame.step), method_colour(lane.method.key)
+            if points.x is None:
+                ink.dots(problem.fitted(point), points.y, colour, lane.method.name)
+            else:
+                x = ink.across(140)
+                ink.line(x, problem.curve(point, x), colour, lane.method.name, 2.2)
+        self.note_sample(ink, frame)
+
+
+class ResidualPlot(RowPlot):
+    """What the method in focus still leaves unexplained."""
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        problem = fitting(frame)
+        points, exact = problem.points, problem.fitted(problem.reference)
+        across = _("Fitted {name}").format(name=points.target) if points.x is None else points.input
+        self.name_axes(across, _("Residual"))
+        now = points.y - problem.fitted(problem.point(frame.lane, frame.step))
+        least = np.abs(points.y - exact).max() or 1e-15
+        # The range closes in by halves, so that the axis stays readable.
+        reach = least * 2 ** np.ceil(np.log2(max(np.nanmax(np.abs(now), initial=0) / least, 1.01)))
+        return span_of(exact if points.x is None else points.x), span_of([-reach, reach])
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        problem, points, method = fitting(frame), fitting(frame).points, frame.lane.method
+        x = problem.fitted(problem.reference) if points.x is None else points.x
+        misses = points.y - problem.fitted(problem.point(frame.lane, frame.step))
+        ink.level(0, theme().muted)
+        ink.dots(x, misses, method_colour(method.key), method.name)
+        self.note_sample(ink, frame)

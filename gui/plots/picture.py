@@ -1,0 +1,120 @@
+"""A view that can leave the window: as a PNG, as an SVG, or by the clipboard."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from engine.errors import InputError
+from engine.export.atomic import atomic
+from engine.i18n import _
+from gui.controller import Controller
+from gui.theme import theme
+from gui.view import View
+from gui.widgets import ask_where_to_save, message_box
+
+
+class Picture(View):
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.setMinimumSize(200, 130)
+        self.small_font = QFont(self.font())
+        self.small_font.setPixelSize(11)  # in pixels, so that an export keeps the proportions
+        self.is_exporting = False
+        self._backdrop: tuple[Hashable, QImage] | None = None
+
+    @property
+    def page_size(self) -> QSize:
+        return self.size()
+
+    def paint_page(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def reset_view(self) -> None:
+        """Undoes the user's zooming."""
+
+    def paint_cached(
+        self, painter: QPainter, size: QSizeF, key: Hashable, paint: Callable[[QPainter], None]
+    ) -> None:
+        """Paints what does not move only when `key` changes."""
+        if self.is_exporting:
+            paint(painter)
+            return
+        ratio = self.devicePixelRatioF()
+        key = (key, size.toTuple(), ratio)
+        if self._backdrop is None or self._backdrop[0] != key:
+            image = self._blank(size, ratio)
+            with QPainter(image) as own:
+                own.setFont(painter.font())
+                paint(own)
+            self._backdrop = key, image
+        painter.drawImage(0, 0, self._backdrop[1])
+
+    def image(self, scale: float = 3) -> QImage:
+        image = self._blank(QSizeF(self.page_size), scale)
+        with QPainter(image) as painter:
+            self._export(painter)
+        image.setDevicePixelRatio(1)
+        return image
+
+    def save(self, path: Path) -> None:
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            svg = QSvgGenerator()
+            svg.setOutputDevice(buffer)
+            svg.setSize(self.page_size)
+            svg.setViewBox(QRect(0, 0, *self.page_size.toTuple()))
+            svg.setResolution(self.logicalDpiX())
+            svg.setTitle(self.accessibleName())
+            with QPainter(svg) as painter:
+                painter.fillRect(QRectF(svg.viewBox()), QColor(theme().panel))
+                self._export(painter)
+        else:
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        with atomic(path) as draft:
+            draft.write_bytes(buffer.data().data())
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setImage(self.image())
+
+    def ask_to_save(self, suffix: str) -> None:
+        if path := ask_where_to_save(self, self.accessibleName() + suffix, _("Pictures")):
+            try:
+                self.save(path)
+            except InputError as error:
+                message_box(self, str(error), QMessageBox.Icon.Warning).open()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        menu.addAction(_("Copy picture"), self.copy)
+        menu.addAction(_("Save as PNG…"), lambda: self.ask_to_save(".png"))
+        menu.addAction(_("Save as SVG…"), lambda: self.ask_to_save(".svg"))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.addAction(_("Reset the view"), self.reset_view)
+        menu.addSeparator()
+        self.fill_menu(menu)
+        menu.popup(event.globalPos())
+
+    def paint_notice(self, painter: QPainter, area: QRectF) -> None:
+        painter.setPen(QColor(theme().muted))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.notice)
+
+    def _export(self, painter: QPainter) -> None:
+        self.is_exporting = True
+        try:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_page(painter)
+        finally:
+            self.is_exporting = False
+
+    def _blank(self, size: QSizeF, ratio: float) -> QImage:
+        image = QImage((size * ratio).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(QColor(theme().panel))
+        return image

@@ -1,0 +1,96 @@
+"""The plane that the contour map and the surface both show, and the choice of its two axes."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Vector
+from engine.i18n import _
+from gui.controller import Controller
+from gui.playback import Frame
+from gui.plots.plot import Span
+from gui.theme import theme
+from gui.widgets import combo, label, row, tooltip
+
+
+class Plane(QWidget):
+    """With more than two unknowns, a slice through the current point."""
+
+    changed = Signal()
+
+    def __init__(self, controller: Controller):
+        super().__init__()
+        self._controller = controller
+        self._names: tuple[str, ...] = ()
+        self.choices = combo(), combo()
+        for choice, name in zip(self.choices, (_("Across"), _("Up")), strict=True):
+            choice.setAccessibleName(name)
+            choice.activated.connect(self._chosen)
+        self.setToolTip(tooltip(_("A slice through the current point, along these two.")))
+        layout = row(label(_("Slice"), "note", wrap=False), *self.choices)
+        layout.setContentsMargins(8, 0, 8, 2)
+        self.setLayout(layout)
+
+    def pair(self, frame: Frame) -> tuple[int, int]:
+        names = frame.problem.working_names
+        if names != self._names:
+            self._names = names
+            for choice in self.choices:
+                choice.clear()
+                choice.addItems(names)
+            self.setVisible(len(names) > 2)
+        kept = [names.index(name) for name in self._controller.plane if name in names]
+        first = int(len(names) > 2 and frame.problem.table is not None)  # skip the intercept
+        pair = (kept[0], kept[1]) if len(kept) == 2 else (first, min(first + 1, len(names) - 1))
+        for choice, place in zip(self.choices, pair, strict=True):
+            choice.setCurrentIndex(place)
+        return pair
+
+    def axis_names(self, frame: Frame) -> list[str]:
+        pattern = _("{name} (scaled)") if frame.problem.working_space else "{name}"
+        return [pattern.format(name=self._names[place]) for place in self.pair(frame)]
+
+    def through(self, frame: Frame) -> Vector:
+        """The point that the slice passes through, less what lies in the plane itself."""
+        point = frame.trace(frame.lane).points[-1].copy()
+        point[list(self.pair(frame))] = 0
+        return point
+
+    def spans(self, frame: Frame) -> tuple[Span, Span]:
+        """Around the start and the answer."""
+        problem, pair = frame.problem, list(self.pair(frame))
+        start = frame.race.start[pair]
+        goal = (
+            start
+            if problem.reference is None
+            else problem.objective.from_user(problem.reference)[pair]
+        )
+        middle, apart = (start + 2 * goal) / 3, np.abs(start - goal)
+        size = np.abs([start, goal]).max() or 1.0
+        reach = np.full(2, 1.2 * apart.max() if apart.max() > 0.05 * size else size)
+        if problem.table is not None and apart.min() > 0:  # unlike units get unlike ranges
+            reach = np.minimum(reach, 6 * apart)
+        elif problem.table is None and not problem.objective.is_quadratic and size < 8 * reach[0]:
+            # Textbook landscapes have their other valleys around the origin.
+            low, high = (
+                np.minimum(middle - reach, -1.3 * size),
+                np.maximum(middle + reach, 1.3 * size),
+            )
+            middle, reach = (low + high) / 2, (high - low) / 2
+        (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
+        return (left, right), (bottom, top)
+
+    def _chosen(self, index: int) -> None:
+        across, up = (choice.currentIndex() for choice in self.choices)
+        if across == up:  # the other axis gives way
+            other = (index + 1) % len(self._names)
+            across, up = (index, other) if self.sender() is self.choices[0] else (other, index)
+        self._controller.plane = self._names[across], self._names[up]
+        self.changed.emit()
+
+
+def shades(heights: Vector) -> np.ndarray:
+    """Red, green and blue for heights from 0 to 1: quiet, so that the paths stand out."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in theme().terrain])
+    places = np.linspace(0, 1, len(stops))
+    return np.stack([np.interp(heights, places, channel) for channel in stops.T], axis=-1)

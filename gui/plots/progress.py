@@ -1,0 +1,176 @@
+"""Plots against the step: the value, its distance from the minimum, and the coefficients."""
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.i18n import _
+from engine.optimize.race import Lane
+from gui.playback import Frame, fitting
+from gui.plots.ink import Ink
+from gui.plots.plot import Plot, Span, span_of
+from gui.plots.scales import Linear, Log, LogSteps, Whole
+from gui.theme import method_colour, theme
+
+LONG = 600  # steps; a longer run is drawn on a logarithmic axis, so that its opening shows
+MOST_TERMS = 10
+
+
+class StepPlot(Plot):
+    """A curve for each method. A subclass says what the curve is."""
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        """The name of the y axis, and its ruler."""
+        raise NotImplementedError
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        raise NotImplementedError
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        return []
+
+    def lanes(self, frame: Frame) -> list[Lane]:
+        return in_drawing_order(frame)
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        last = max(10, *(lane.history.trace.last_step for lane in self.lanes(frame)))
+        name, ruler = self.quantity(frame)
+        self.use_rulers(steps := LogSteps() if last > LONG else Whole(), ruler)
+        self.name_axes(_("Step"), name)
+        curves = [self.curve(frame, lane, np.inf)[1] for lane in self.lanes(frame)]
+        ends = [f(curve, axis=None) for curve in curves for f in (np.fmin.reduce, np.fmax.reduce)]
+        places = ruler.place([*ends, *self.also_shown(frame)])
+        return span_of(steps.place([0, last]), margin=0.025), span_of(places)
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        for lane in self.lanes(frame):
+            steps, values = self.curve(frame, lane, frame.step)
+            colour = method_colour(lane.method.key)
+            ink.series(steps, values, colour, lane.method.name)
+            ink.dots(steps[-1:], values[-1:], colour, size=7)
+
+
+def in_drawing_order(frame: Frame) -> list[Lane]:
+    """The method in focus comes last, so that it lies on top."""
+    return [*(lane for lane in reversed(frame.race.lanes) if lane is not frame.lane), frame.lane]
+
+
+class ValuePlot(StepPlot):
+    """The value itself, above the level of the reference."""
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        floor = frame.problem.floor
+        is_loss = frame.problem.table is not None and floor is not None
+        return frame.problem.value_name, Log() if is_loss else Linear()
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        trace = lane.history.trace.up_to(step)
+        if isinstance(self.axes[1].ruler, Log):
+            return trace.steps, np.maximum(trace.values, self._lowest(frame))
+        return trace.steps, trace.values
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        floor = frame.problem.floor
+        if floor is None:
+            return []
+        return [max(floor, self._lowest(frame)) if frame.problem.table else floor]
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        for floor in self.also_shown(frame):
+            _named_level(ink, floor, _("Least squares") if frame.problem.table else _("Minimum"))
+        super().paint(ink, frame)
+
+    def _lowest(self, frame: Frame) -> float:
+        """Where a logarithmic axis ends, when the fit is exact and its loss is 0."""
+        return 1e-18 * frame.lane.history.trace.values[0] or 1e-300
+
+
+class HeldOutPlot(StepPlot):
+    """The loss on the rows that training never sees."""
+
+    def reset(self, frame: Frame) -> None:
+        super().reset(frame)
+        self.notice = "" if fitting(frame).held_out_loss else _("No rows are held out.")
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        return _("Held-out loss"), Log()
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        trace = lane.history.trace.up_to(step).sampled(500)
+        return trace.steps, self._loss(frame, frame.race.objective.to_user(trace.points))
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        return [float(self._loss(frame, fitting(frame).reference))]
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        _named_level(ink, self.also_shown(frame)[0], _("Least squares"))
+        super().paint(ink, frame)
+
+    def _loss(self, frame: Frame, points: Vector) -> Vector:
+        problem = fitting(frame)
+        assert problem.held_out_loss
+        return problem.held_out_loss(points) * problem.loss_factor
+
+
+def _named_level(ink: Ink, y: float, name: str) -> None:
+    ink.level(y, theme().muted, name)
+    py = ink.pixels(0, y)[0, 1]
+    ink.text(ink.area.width() - 8, py + (-11 if py > 22 else 11), name, theme().muted, 1)
+
+
+class GapPlot(StepPlot):
+    """How far above the minimum: on a logarithmic axis, steady progress is a straight line."""
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        if frame.problem.floor is None:
+            return _("Gradient length"), Log()
+        return _("{value} above the minimum").format(value=frame.problem.value_name), Log()
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        trace, floor = lane.history.trace.up_to(step), frame.problem.floor
+        if floor is None:
+            return trace.steps, np.maximum(trace.slopes, 1e-16 * trace.slopes[0] or 1e-16)
+        floor = self._lowest(frame, floor)
+        noise = max(2e-16 * abs(floor), 1e-24 * abs(trace.values[0] - floor)) or 1e-24
+        return trace.steps, np.maximum(trace.values - floor, noise)
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        return [] if frame.race.step else (self.curve(frame, frame.lane, 0)[1] * [1e-6]).tolist()
+
+    def _lowest(self, frame: Frame, floor: float) -> float:
+        """A method may find a deeper valley than the reference's."""
+        return min(floor, *(lane.history.lowest for lane in frame.race.lanes))
+
+
+class CoefficientPlot(StepPlot):
+    """Each coefficient of the method in focus, on its way to its least-squares value."""
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        return _("Coefficient"), Linear()
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        trace = lane.history.trace.up_to(step).sampled(300)
+        return trace.steps, frame.problem.objective.to_user(trace.points)[:, :MOST_TERMS]
+
+    def lanes(self, frame: Frame) -> list[Lane]:
+        return [frame.lane]
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        reference = frame.problem.reference
+        return [] if reference is None else reference[:MOST_TERMS].tolist()
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        names, goals = frame.problem.names, self.also_shown(frame)
+        steps, values = self.curve(frame, frame.lane, frame.step)
+        colour = method_colour(frame.lane.method.key)
+        for name, goal, course in zip(names, goals, values.T, strict=False):
+            ink.level(goal, theme().muted, f"{_('Least squares')}: {name}")
+            ink.line(steps, course, colour, name)
+            ink.dots(steps[-1:], course[-1:], colour, size=7)
+        heights, free = ink.pixels(np.zeros(len(goals)), goals)[:, 1], 8.0
+        for place in np.argsort(heights):  # each name above its line, or below the name before
+            py = max(heights[place] - 10, free)
+            ink.text(ink.area.width() - 8, py, names[place], theme().text, 1)
+            free = py + ink.painter.fontMetrics().height()
+        if len(names) > MOST_TERMS:
+            note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
+            ink.text(4, 10, note, theme().muted)

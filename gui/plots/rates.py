@@ -1,0 +1,64 @@
+"""The rate explorer: steps to converge against the learning rate. A click takes that rate."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from engine.i18n import N_, _
+from engine.optimize.explorer import RateMap, explore, explored_method
+from engine.sheet import rounded
+from gui.playback import Frame
+from gui.plots.ink import Ink
+from gui.plots.plot import Plot, Span, span_of
+from gui.plots.scales import Log
+from gui.theme import method_colour, theme
+
+ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
+
+
+class RatePlot(Plot):
+    found: RateMap | None
+
+    def subject(self, frame: Frame) -> Hashable:
+        settings = frame.problem.settings
+        key = explored_method(settings).key
+        tuning = settings.tuning_of(key).changed(rate=None)
+        return frame.race.objective, frame.race.start.tobytes(), key, tuning
+
+    def reset(self, frame: Frame) -> None:
+        super().reset(frame)
+        objective, start, settings = frame.race.objective, frame.race.start, frame.problem.settings
+        self.use_rulers(Log(), Log())
+        self.name_axes(_("Learning rate (click to use one)"), _("Steps to converge"))
+        self.compute(lambda progress: explore(objective, start, settings, progress))
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        assert self.found
+        steps = span_of(np.log10(self.found.steps), np.log10([self.found.limit * 1.5]))
+        return span_of(np.log10(self.found.rates), margin=0), steps
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        assert self.found
+        found, look = self.found, theme()
+        colours = {"slow": look.warning, "good": look.good, "diverging": look.bad}
+        for kind, low, high in found.ranges():
+            ink.zone(low, high, colours[kind], _(ZONES[kind]))
+        colour = method_colour(found.method.key)
+        ink.line(found.rates, found.steps, colour, found.method.name)
+        if found.best:
+            ink.marker(found.best, np.nanmin(found.steps), colour, _("Best rate"))
+            note = _("{method}: best near {rate}").format(
+                method=found.method.name, rate=rounded(found.best, 2)
+            )
+        else:
+            note = _("No rate converges in {count:,} steps.").format(count=found.limit)
+        ink.text(4, ink.area.height() - 12, note, look.text)
+        if rate := frame.problem.settings.rate_of(found.method.key):
+            ink.upright(rate, look.text)
+
+    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+        assert self.found
+        settings, key = self.controller.settings, self.found.method.key
+        methods = {"methods": tuple(dict.fromkeys([*settings.methods, key]))}
+        self.controller.change(methods | settings.rate_change(key, float(rounded(x, 2))), run=True)

@@ -1,0 +1,152 @@
+"""The plots of a forecast: the series and its predictions, batch sizes, and autocorrelations."""
+
+from collections.abc import Hashable
+from typing import cast
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.i18n import _
+from engine.optimize.race import Race
+from engine.problems.forecast import Forecast
+from engine.regression.lags import autocorrelations
+from gui.playback import Frame
+from gui.plots.ink import Ink
+from gui.plots.plot import Plot, Span, span_of
+from gui.plots.scales import Dates, Linear, Log, LogSteps, Whole
+from gui.theme import faded, method_colour, theme
+
+MOST_PREDICTED = 4000  # days worked out for one frame
+
+
+def forecasting(frame: Frame) -> Forecast:
+    return cast(Forecast, frame.problem)
+
+
+class SeriesPlot(Plot):
+    def reset(self, frame: Frame) -> None:
+        super().reset(frame)
+        problem = forecasting(frame)
+        dates, values = problem.series.dates, problem.series.values
+        self._days = np.arange(1.0, len(values) + 1) if dates is None else dates.astype(float)
+        self.use_rulers(Whole() if dates is None else Dates(), Linear())
+        self.name_axes(_("Day") if dates is None else _("Date"), problem.design.target)
+        self._spans = (
+            span_of(self._days[[0, -1]], margin=0.01),
+            span_of([values.min(), values.max()]),
+        )
+        self.box.setMouseEnabled(y=False)
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        return self._spans
+
+    def view_changed(self) -> None:
+        """The height follows the days in view."""
+        if self.frame and self.is_held:
+            first, last = np.searchsorted(self._days, self.box.viewRange()[0])
+            if len(values := forecasting(self.frame).series.values[first:last]):
+                self.box.setYRange(*span_of([values.min(), values.max()]), padding=0)
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        problem, look = forecasting(frame), theme()
+        if held_out := problem.design.held_out:
+            ink.zone(self._days[held_out.rows[0]], self._days[-1], look.warning, _("held out"))
+        ink.series(self._days, problem.series.values, faded(look.muted, 0.6), _("Actual"), 1.2)
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        problem, method = forecasting(frame), frame.lane.method
+        first, last = np.searchsorted(self._days, ink.spans[0])
+        first, last = max(first - 1, problem.settings.lags), min(last + 1, len(self._days))
+        days = np.arange(first, last, max(1, (last - first) // MOST_PREDICTED))
+        if len(days):
+            predicted = problem.predicted(problem.point(frame.lane, frame.step), days)
+            ink.series(self._days[days], predicted, method_colour(method.key), method.name, 1.5)
+        entries = [(_("Actual"), theme().muted), (_("Predicted"), method_colour(method.key))]
+        ink.legend(entries, right=False)
+
+
+class BatchPlot(Plot):
+    """The same descent at several batch sizes, against steps."""
+
+    found: dict[int, Race] | None
+
+    def across(self, size: int, steps: Vector) -> Vector:
+        return steps
+
+    def across_name(self) -> str:
+        return _("Step")
+
+    def subject(self, frame: Frame) -> Hashable:
+        return frame.problem
+
+    def reset(self, frame: Frame) -> None:
+        super().reset(frame)
+        self.use_rulers(LogSteps(), Log())
+        above = _("{value} above the minimum").format(value=frame.problem.value_name)
+        self.name_axes(self.across_name(), above)
+        self.compute(forecasting(frame).batch_races)
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        x, y = zip(*self._curves(frame).values(), strict=True)
+        return span_of(LogSteps().place(np.concatenate(x)), margin=0.02), span_of(
+            np.log10(np.concatenate(y))
+        )
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        entries = []
+        for (size, (x, y)), colour in zip(
+            self._curves(frame).items(), theme().ordered, strict=False
+        ):
+            is_full = size == forecasting(frame).rows_used
+            name = _("all rows") if is_full else _("batch of {size:,}").format(size=size)
+            entries.append((name, theme().text if is_full else colour))
+            ink.series(x, y, entries[-1][1], name, 1.4)
+        ink.legend(entries, right=False, low=True)
+
+    def _curves(self, frame: Frame) -> dict[int, tuple[Vector, Vector]]:
+        floor = forecasting(frame).floor
+        traces = {size: race.lanes[0].history.trace for size, race in (self.found or {}).items()}
+        return {
+            size: (
+                self.across(size, trace.steps),
+                np.maximum(trace.values - floor, 1e-8 * floor or 1e-30),
+            )
+            for size, trace in traces.items()
+        }
+
+
+class RowsSeenPlot(BatchPlot):
+    def across(self, size: int, steps: Vector) -> Vector:
+        return steps * size
+
+    def across_name(self) -> str:
+        return _("Rows seen")
+
+
+class AutocorrelationPlot(Plot):
+    found: tuple[Vector, float] | None
+
+    def reset(self, frame: Frame) -> None:
+        super().reset(frame)
+        problem = forecasting(frame)
+        self.use_rulers(Whole(), Linear())
+        self.name_axes(_("Lag"), _("Autocorrelation"))
+        self.compute(
+            lambda progress: autocorrelations(problem.design, max(20, problem.settings.lags))
+        )
+
+    def limits(self, frame: Frame) -> tuple[Span, Span]:
+        assert self.found
+        values, band = self.found
+        return (0.3, len(values) + 0.7), span_of(values, [-band, band], margin=0.15)
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        assert self.found
+        (values, band), look = self.found, theme()
+        ink.band(np.array(ink.spans[0]), np.full(2, -band), np.full(2, band), look.muted)
+        for lag, value in enumerate(values, 1):
+            ink.line([lag, lag], [0, value], look.accent)
+        ink.dots(np.arange(1, len(values) + 1), values, look.accent, _("Autocorrelation"))
+        ink.text(
+            ink.area.width() - 2, 8, _("Noise stays in the band 19 times in 20"), look.muted, 1
+        )

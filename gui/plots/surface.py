@@ -1,0 +1,237 @@
+"""A shaded surface that turns under the mouse. QPainter draws it, so it needs no OpenGL."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Matrix, Vector
+from engine.i18n import _
+from engine.optimize.relief import Relief, survey
+from engine.progress import Progress
+from engine.sheet import rounded
+from gui.controller import Controller
+from gui.playback import Frame
+from gui.plots.ink import Ink, pen, polygon
+from gui.plots.picture import Picture
+from gui.plots.plane import Plane, shades
+from gui.plots.progress import in_drawing_order
+from gui.plots.scales import Linear
+from gui.theme import faded, method_colour, theme
+from gui.widgets import column, tooltip
+
+SIDE = 49  # grid points
+TALL = 0.55  # half the height of the box, whose floor reaches from -1 to 1
+HOME = (-0.55, 0.55, 1.0)  # turn, tilt and zoom
+
+
+class Solid:
+    """A Relief fitted into the box. Heights are compressed where a few would dwarf the rest."""
+
+    def __init__(self, relief: Relief):
+        self.relief = relief
+        known = relief.heights[np.isfinite(relief.heights)]
+        self.low, middle, self.high = np.quantile(known, [0, 0.5, 1]) if len(known) else (0, 0, 1)
+        self.is_compressed = self.high - self.low > 9 * (middle - self.low) > 0
+        self._knee = (middle - self.low) / 20
+        self.corners = self.place(*np.meshgrid(relief.x, relief.y), relief.heights)
+
+    def place(self, x: Matrix, y: Matrix, height: Matrix) -> Matrix:
+        rise, top = height - self.low, (self.high - self.low) or 1.0
+        if self.is_compressed:
+            rise, top = np.arcsinh(rise / self._knee), np.arcsinh(top / self._knee)
+        across, up = self.relief.x, self.relief.y
+        shares = [(x - across[0]) / np.ptp(across), (y - up[0]) / np.ptp(up), rise / top]
+        return (2 * np.stack(shares, axis=-1) - 1) * [1, 1, TALL]
+
+
+class SurfacePlot(Picture):
+    found: Solid | None
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.turn, self.tilt, self.zoom = HOME
+        self.plane = Plane(controller)
+        self.plane.changed.connect(self.catch_up)
+        self._stage = QWidget()
+        layout = column(self._stage, self.plane, spacing=2)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._stage.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setAccessibleDescription(_("Drag, or use the arrow keys, to turn it. Scroll to zoom."))
+        self._stage.setToolTip(tooltip(self.accessibleDescription()))
+        self._surveyed: Hashable = None
+        self._grip = QPointF()
+
+    def subject(self, frame: Frame) -> Hashable:
+        return frame.race.objective, frame.race.start.tobytes(), self.plane.pair(frame)
+
+    def reset(self, frame: Frame) -> None:
+        self.jobs.cancel()
+        self.found = self._surveyed = None
+
+    def advance(self, frame: Frame) -> None:
+        through, pair = self.plane.through(frame), self.plane.pair(frame)
+        wanted = tuple(rounded(value, 2 if frame.moving else 4) for value in through)
+        self.notice = _("A map needs two unknowns.") * (pair[0] == pair[1])
+        if wanted != self._surveyed and not self.jobs.busy and not self.notice:
+            self._surveyed, objective = wanted, frame.problem.sketch()
+            with np.errstate(all="ignore"):
+                spans = self.plane.spans(frame)
+
+            @np.errstate(all="ignore")
+            def build(progress: Progress) -> Solid:
+                return Solid(survey(objective, through, pair, spans, SIDE, progress))
+
+            self.compute(build, keep=True)
+        self.update(self._stage.geometry())
+
+    def reset_view(self) -> None:
+        self._look(*HOME)
+
+    @property
+    def page_size(self) -> QSize:
+        return self._stage.size()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setClipRect(self._stage.geometry())
+            self.paint_page(painter)
+
+    @np.errstate(all="ignore")
+    def paint_page(self, painter: QPainter) -> None:
+        painter.setFont(self.small_font)
+        solid, frame = self.found, self.frame
+        if solid is None or frame is None or self.notice:
+            self.paint_notice(painter, QRectF(self._stage.geometry()))
+            return
+        key = solid, self.turn, self.tilt, self.zoom
+        self.paint_cached(
+            painter, QSizeF(self.page_size), key, lambda own: self._paint_solid(own, solid, frame)
+        )
+        # Paths go on top of everything, so that no hill hides them.
+        ink, pair = self._ink(painter), list(self.plane.pair(frame))
+        for lane in in_drawing_order(frame):
+            trace, colour = frame.trace(lane).sampled(300), method_colour(lane.method.key)
+            heights = trace.values
+            if trace.points.shape[1] > 2:  # laid onto the slice
+                points = np.tile(self.plane.through(frame), (len(trace), 1))
+                points[:, pair] = trace.points[:, pair]
+                cheap = frame.problem.sketch().cost < 20
+                heights = frame.problem.sketch().values(points) if cheap else heights
+            places = solid.place(*trace.points[:, pair].T, heights)
+            places[np.abs(places).max(axis=1) > 1.5] = np.nan
+            x, y, _depth = self._project(places).T
+            if lane.method.key != "annealing":
+                ink.line(x, y, colour, width=2)
+            ink.marker(x[0], y[0], theme().text, hollow=True)
+            ink.marker(x[-1], y[-1], colour)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved, self._grip = event.position() - self._grip, event.position()
+        self._look(self.turn + moved.x() / 110, self.tilt + moved.y() / 110, self.zoom)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset_view()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._look(self.turn, self.tilt, self.zoom * 1.001 ** event.angleDelta().y())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key
+        turns = {
+            key.Key_Left: (-1, 0),
+            key.Key_Right: (1, 0),
+            key.Key_Up: (0, -1),
+            key.Key_Down: (0, 1),
+        }
+        if turn := turns.get(key(event.key())):
+            self._look(self.turn + turn[0] / 10, self.tilt + turn[1] / 10, self.zoom)
+        else:
+            super().keyPressEvent(event)
+
+    def _look(self, turn: float, tilt: float, zoom: float) -> None:
+        self.turn, self.tilt, self.zoom = (
+            turn,
+            min(max(tilt, 0.02), np.pi / 2),
+            min(max(zoom, 0.5), 4),
+        )
+        self.update(self._stage.geometry())
+
+    def _ink(self, painter: QPainter) -> Ink:
+        """One whose numbers are pixels."""
+        width, height = self.page_size.toTuple()
+        hurried = bool(self.frame and self.frame.moving)
+        area = QRectF(0, 0, width, height)
+        return Ink(painter, area, [(0, width), (height, 0)], (Linear(), Linear()), hurried)
+
+    def _project(self, places: Matrix) -> Matrix:
+        """To pixels across, pixels down, and depth."""
+        x, y, z = np.moveaxis(places, -1, 0)
+        across = x * np.cos(self.turn) - y * np.sin(self.turn)
+        away = x * np.sin(self.turn) + y * np.cos(self.turn)
+        up = away * np.sin(self.tilt) + z * np.cos(self.tilt)
+        depth = away * np.cos(self.tilt) - z * np.sin(self.tilt)
+        width, height = self.page_size.toTuple()
+        tall = 2 * (1.42 * np.sin(self.tilt) + TALL * np.cos(self.tilt))
+        scale = self.zoom * min((width - 50) / 2.85, (height - 30) / tall)
+        return np.stack(
+            [width / 2 + 14 + scale * across, height / 2 - 8 - scale * up, depth], axis=-1
+        )
+
+    def _paint_solid(self, painter: QPainter, solid: Solid, frame: Frame) -> None:
+        ink = self._ink(painter)
+        self._paint_axes(ink, solid, frame)
+        grid = solid.corners
+        quads = np.stack(
+            [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2
+        ).reshape(-1, 4, 3)
+        quads = quads[np.isfinite(quads).all(axis=(1, 2))]
+        normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
+        sun = np.array([-np.cos(self.turn), np.sin(self.turn), 1.6]) / np.hypot(1, 1.6)
+        light = 0.62 + 0.4 * np.abs(normals @ sun) / np.linalg.norm(normals, axis=1)
+        heights = (quads[:, :, 2].mean(axis=1) / TALL + 1) / 2
+        colours = np.clip(shades(np.sqrt(heights) * 0.8 + 0.2) * light[:, None], 0, 255).astype(int)
+        screen = self._project(quads)
+        order = np.argsort(-screen[:, :, 2].mean(axis=1))
+        corners = polygon(screen[order, :, :2].reshape(-1, 2))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # it would show the seams
+        painter.setPen(Qt.PenStyle.NoPen)
+        for place, colour in enumerate((colours[order] @ [1 << 16, 1 << 8, 1]).tolist()):
+            painter.setBrush(QColor.fromRgb(colour))
+            painter.drawConvexPolygon(corners.mid(4 * place, 4))
+
+    def _paint_axes(self, ink: Ink, solid: Solid, frame: Frame) -> None:
+        look, relief = theme(), solid.relief
+        floor = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+        base = self._project(np.column_stack([floor, np.full(5, -TALL)]))
+        ink.painter.setPen(pen(look.border))
+        ink.painter.setBrush(faded(look.grid, 0.5))
+        ink.painter.drawPolygon(polygon(base[:, :2]))
+        nearest = floor[base[:, 2].argmin()]
+        for axis, (name, values) in enumerate(
+            zip(self.plane.axis_names(frame), (relief.x, relief.y), strict=True)
+        ):
+            ticks = Linear().ticks(values[0], values[-1], 5)
+            marks = [
+                (2 * (tick - values[0]) / np.ptp(values) - 1, 1.14, text, look.muted)
+                for tick, text in ticks
+            ]
+            for along, out, text, colour in [*marks, (0, 1.5, name, look.text)]:
+                place: Vector = np.array([*(nearest * out), -TALL])
+                place[axis] = along
+                ink.text(*self._project(place)[:2], text, colour, 0.5, backed=False)
+        leftmost = floor[base[:, 0].argmin()]
+        x, y, _depth = self._project(np.array([[*leftmost, -TALL], [*leftmost, TALL]])).T
+        ink.line(x, y, look.border, width=1)
+        for py, height in zip(y, (solid.low, solid.high), strict=True):
+            ink.text(x[0] - 2, py, rounded(height), look.muted, 1, backed=False)
+        name = frame.problem.value_name
+        name = _("{name}, log scale").format(name=name) if solid.is_compressed else name
+        ink.text(max(x[1] - 30, 0), y[1] - 16, name, look.text, backed=False)

@@ -1,0 +1,105 @@
+"""One tab: the form beside the transport, the pictures, the verdict and the tables."""
+
+from importlib import import_module
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+
+from engine.i18n import _
+from gui.controller import Controller
+from gui.data_panel import DataPanel
+from gui.deck import Deck
+from gui.form.problem_form import ProblemForm
+from gui.jobs import Jobs
+from gui.plots.picture import Picture
+from gui.tabs import Layout
+from gui.transport import Transport
+from gui.verdict_bar import VerdictBar
+from gui.widgets import button, card, column, label, row
+
+GAP = 6
+
+
+class ProblemTab(QSplitter):
+    def __init__(self, controller: Controller, *background: Jobs):
+        super().__init__(childrenCollapsible=False, handleWidth=GAP)
+        self.controller = controller
+        layout: Layout = import_module(f"gui.tabs.{controller.key}").LAYOUT
+        self.data = DataPanel(controller, layout.downloads) if controller.page.source else None
+        self.form = ProblemForm(controller, layout.editors, self.data)
+        self.form.setObjectName("plain")
+        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(self.form)
+        side = card()
+        side.setLayout(column(scroll, margin=1))
+        side.setMinimumWidth(max(290, self.fontMetrics().horizontalAdvance("0" * 39)))
+
+        self.note = label()
+        self._note_card = card()
+        dismiss = button("✕", lambda: controller.attach(note=""), "link", _("Remove this note."))
+        dismiss.setAccessibleName(_("Remove this note."))
+        self._note_card.setObjectName("note")
+        self._note_card.setLayout(lines := row(self.note, column(dismiss, None), margin=7))
+        lines.setStretch(0, 1)
+        self.transport = Transport(controller)
+        self.picture_row = QSplitter(childrenCollapsible=False, handleWidth=GAP)
+        self.decks = [Deck(controller, views) for _share, views in layout.pictures]
+        for deck in self.decks:
+            self.picture_row.addWidget(deck)
+        self.picture_row.setSizes([1000 * share for share, _views in layout.pictures])
+        self.verdict_bar = VerdictBar(controller, *background)
+        self.tables = Deck(controller, layout.tables)
+        lower = QWidget()
+        lower.setLayout(column(self.verdict_bar, self.tables, spacing=GAP))
+        self.stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
+        self.stage.addWidget(self.picture_row)
+        self.stage.addWidget(lower)
+        self._heights = [100 * layout.height, 100 * (100 - layout.height)]
+        self.stage.setSizes(self._heights)
+        main = QWidget()
+        main.setLayout(body := column(self._note_card, self.transport, self.stage, spacing=GAP))
+        body.setStretch(2, 1)
+
+        self.addWidget(side)
+        self.addWidget(main)
+        self.setStretchFactor(1, 1)
+        self.setSizes([side.minimumWidth(), 4000])
+        for deck in (*self.decks, self.tables):
+            deck.enlarged.connect(self._enlarge)
+        controller.edited.connect(self._show_note)
+        self._show_note()
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """Those in view."""
+        return [picture for picture in self.stage.findChildren(Picture) if picture.isVisible()]
+
+    def arrangement(self) -> dict[str, list[int]]:
+        splitters = {"side": self, "pictures": self.picture_row, "stage": self.stage}
+        sizes = {name: splitter.sizes() for name, splitter in splitters.items()}
+        views = [deck.bar.currentIndex() for deck in (*self.decks, self.tables)]
+        return {name: each for name, each in sizes.items() if all(each)} | {"views": views}
+
+    def arrange(self, saved: dict[str, list[int]]) -> None:
+        for name, splitter in {
+            "side": self,
+            "pictures": self.picture_row,
+            "stage": self.stage,
+        }.items():
+            if len(saved.get(name, ())) == splitter.count():
+                splitter.setSizes(saved[name])
+        for deck, index in zip((*self.decks, self.tables), saved.get("views", ()), strict=False):
+            deck.bar.setCurrentIndex(index)
+
+    def _enlarge(self) -> None:
+        decks = [*self.decks, self.tables]
+        restores = any(deck.isHidden() for deck in decks)
+        for deck in decks:
+            deck.setVisible(restores or deck is self.sender())
+        self.picture_row.setVisible(restores or self.sender() is not self.tables)
+        self.stage.setSizes(self._heights if restores else [10_000, 1])
+
+    def _show_note(self) -> None:
+        self.note.setText(self.controller.page.note)
+        self._note_card.setVisible(bool(self.controller.page.note))

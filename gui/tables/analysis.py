@@ -1,0 +1,149 @@
+"""The tables of a fit: its report, and its predictions."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLineEdit, QWidget
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress
+from engine.settings import plain_number
+from engine.sheet import Cell, Sheet, cell_text
+from engine.table import Column, Kind, Table
+from gui.controller import Controller
+from gui.playback import Frame, fitting
+from gui.tables.views import TableView
+from gui.widgets import ask_what_to_open, button, label, row, table_filter, tell, tooltip
+
+MOST_FIELDS = 60
+
+
+class ReportView(TableView):
+    def __init__(self, controller: Controller):
+        super().__init__(controller, digits=7)
+        self.notes = label()
+        self.add_words(label(_("Notes"), "heading"), self.notes)
+        self.columns.setStretch(0, 12)
+        self._shown: object = None
+
+    def reset(self, frame: Frame) -> None:
+        self.compute(fitting(frame).tables)
+
+    def advance(self, frame: Frame) -> None:
+        if self._shown is (self.found or self.notice):
+            return
+        self._shown = self.found or self.notice
+        sheets, notes = self.found or ([], [self.notice])
+        rows: list[list[Cell]] = []
+        headings = set()
+        for sheet in sheets:
+            headings.add(len(rows))
+            rows += [
+                [sheet.title, *sheet.headers[1:]],
+                *map(list, zip(*sheet.columns, strict=True)),
+                [],
+            ]
+        self.table.sheet_model.headings = headings
+        self.table.show_sheet(Sheet.of_rows(_("Report"), [], rows[:-1]))
+        self.notes.setText("\n\n".join(notes) or _("Nothing here needs attention."))
+
+
+class PredictView(TableView):
+    """Least-squares predictions for one typed row, or for the rows of another file."""
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller, digits=7)
+        self.fields: dict[str, QLineEdit] = {}
+        self._inputs: dict[str, Kind] = {}
+        self._grid = QFormLayout()
+        self._complaint = label(role="note")
+        self.open = button(
+            _("Open a file…"), self._ask_for_file, "link", _("Predict all its rows.")
+        )
+        heading = row(label(_("New values"), "heading", wrap=False), None, self.open)
+        self.add_words(heading, self._grid, self._complaint)
+        self.columns.setDirection(QBoxLayout.Direction.RightToLeft)
+        self.columns.setStretch(0, 7)
+
+    def subject(self, frame: Frame) -> Hashable:
+        return frame.problem.identity, self.controller.page.new_rows
+
+    def reset(self, frame: Frame) -> None:
+        problem, rows = fitting(frame), self.controller.page.new_rows
+        if (inputs := problem.inputs()) != self._inputs:
+            self._lay_out(inputs)
+        if not any(field.hasFocus() for field in self.fields.values()):
+            typed = {c.name: c.values[0] for c in rows.columns} if rows and len(rows) == 1 else {}
+            for name, field in self.fields.items():
+                field.setText(cell_text(typed.get(name)))
+        if rows is None:
+            self.jobs.cancel()
+            self.found, self.notice = None, _("Type a value for each, or open a file of new rows.")
+        else:
+            self.compute(lambda progress: problem.predictions(rows, progress), keep=True)
+
+    def advance(self, frame: Frame) -> None:
+        sheet = self.found or Sheet("", [], [])
+        if len(sheet) == 1:  # one row reads better down the page
+            lines = list(zip(sheet.headers, (cells[0] for cells in sheet.columns), strict=True))
+            sheet = Sheet.of_rows(sheet.title, [], [line for line in lines[-6:] if line[1] != ""])
+        self.table.show_sheet(sheet)
+        tell(self._complaint, self.notice)
+
+    def open_file(self, path: Path) -> None:
+        def read(progress: Progress) -> Table:
+            from engine.data.load import load
+
+            return load(path, progress=progress).table
+
+        self.notice = _("Reading the table…")
+        tell(self._complaint, self.notice)
+        self.jobs.start(read, self._use_rows, self._not_computed)
+
+    def _ask_for_file(self) -> None:
+        if path := ask_what_to_open(self, [table_filter()]):
+            self.open_file(path)
+
+    def _use_rows(self, rows: Table | None) -> None:
+        self.controller.attach(new_rows=rows)
+        self.catch_up()
+
+    def _lay_out(self, inputs: dict[str, Kind]) -> None:
+        self._inputs, self.fields = inputs, {}
+        while self._grid.rowCount():
+            self._grid.removeRow(0)
+        for name, kind in inputs.items() if len(inputs) <= MOST_FIELDS else ():
+            field = self.fields[name] = QLineEdit(accessibleName=name)
+            field.setPlaceholderText("2024-01-31" * (kind == "date"))
+            field.setToolTip(tooltip(_("A new value of “{name}”.").format(name=name)))
+            field.textEdited.connect(self._typed)
+            caption: QWidget = label(name if len(name) < 18 else name[:17] + "…", wrap=False)
+            self._grid.addRow(caption, field)
+
+    def _typed(self) -> None:
+        texts = {name: field.text().strip() for name, field in self.fields.items()}
+        try:
+            columns = tuple(_typed_column(n, self._inputs[n], t) for n, t in texts.items() if t)
+        except InputError as error:
+            self.controller.attach(new_rows=None)
+            self._subject = self.frame and self.subject(self.frame)
+            self.jobs.cancel()
+            self._not_computed(error)
+            return
+        self._use_rows(Table("", columns, np.ones(1, int)) if all(texts.values()) else None)
+
+
+def _typed_column(name: str, kind: Kind, text: str) -> Column:
+    if kind == "text":
+        return Column(name, kind, np.array([text], object))
+    try:
+        if kind == "date":
+            return Column(name, kind, np.array([plain_number(text)], "datetime64[s]"))
+        return Column(name, kind, np.asarray_chkfinite([float(plain_number(text))]))
+    except ValueError:
+        message = (
+            _("“{typed}” is not a date.") if kind == "date" else _("“{typed}” is not a number.")
+        )
+        raise InputError(message.format(typed=text)) from None

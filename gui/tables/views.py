@@ -1,0 +1,148 @@
+"""The tables under the plots: results, steps and data."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLayout, QScrollArea, QTableView, QWidget
+
+from engine.i18n import _
+from engine.optimize.working import working
+from engine.sheet import Sheet
+from gui.controller import Controller
+from gui.playback import Frame
+from gui.tables.sheet_table import SheetTable
+from gui.theme import method_colour
+from gui.view import View
+from gui.widgets import button, column, label, row, tell
+
+
+class TableView(View):
+    """A table, with a panel beside it for words."""
+
+    def __init__(self, controller: Controller, digits: int = 10):
+        super().__init__(controller)
+        self.table = SheetTable(digits)
+        self.words = column(spacing=4, margin=8)
+        content = QWidget(objectName="plain")
+        content.setLayout(self.words)
+        self.panel = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.panel.setWidget(content)
+        self.panel.hide()
+        self.columns = row()
+        self.columns.addWidget(self.table, 5)
+        self.columns.addWidget(self.panel, 3)
+        self.setLayout(self.columns)
+
+    def add_words(self, *parts: QWidget | QLayout) -> None:
+        self.words.addLayout(column(*parts, None, spacing=4))
+        self.panel.show()
+
+    @property
+    def sheet(self) -> Sheet:
+        """What an export of this table holds."""
+        return self.table.sheet
+
+    def show_colours(self, frame: Frame) -> None:
+        methods = [lane.method for lane in frame.race.lanes]
+        self.table.sheet_model.swatches = {m.name: method_colour(m.key) for m in methods}
+
+
+class Conclusion(QWidget):
+    def __init__(self, copy: Callable[[], None]):
+        super().__init__()
+        self.name, self.line = label(role="note", wrap=False), label()
+        self.copy = button(_("Copy"), copy, "link", _("Copy this equation in full precision."))
+        self.setLayout(column(row(self.name, self.copy, None), self.line, spacing=0))
+
+    def put(self, name: str, text: str) -> None:
+        self.name.setText(name)
+        self.line.setText(text if len(text) < 400 else text[:400] + "…")
+
+
+class ResultsView(TableView):
+    rest = 0.1
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.conclusions = [Conclusion(partial(self._copy, place)) for place in range(2)]
+        self.add_words(*self.conclusions)
+        self.table.clicked.connect(self._focus_on)
+
+    def advance(self, frame: Frame) -> None:
+        self.show_colours(frame)
+        self.table.show_sheet(frame.problem.results(frame.race, frame.step))
+        lines = frame.problem.conclusions(frame.lane, frame.step, digits=7)
+        self.panel.setVisible(self.has_words())
+        for place, conclusion in enumerate(self.conclusions):
+            conclusion.setVisible(place < len(lines))
+            if place < len(lines):
+                conclusion.put(*lines[place])
+
+    def has_words(self) -> bool:
+        return self.controller.page.table is not None
+
+    def _copy(self, place: int) -> None:
+        if frame := self.frame:
+            lines = frame.problem.conclusions(frame.lane, frame.step, digits=None)
+            QGuiApplication.clipboard().setText(lines[place][1])
+
+    def _focus_on(self, index: QModelIndex) -> None:
+        named = (self.sheet.columns[0][index.row()], self.sheet.headers[index.column()])
+        for place, name in enumerate(self.table.sheet_model.swatches):
+            if name in named:
+                self.controller.playback.set_focus(place)
+                return
+
+
+class StepsView(TableView):
+    """Selecting a step moves the timeline to it, and shows its arithmetic."""
+
+    rest = 0.25
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.title, self.rule = label(role="heading"), label(role="note")
+        self.sums, self.space = label(), label(role="note")
+        self.sums.setStyleSheet(f"font-size: {self.font().pointSizeF() + 1.5}pt")
+        self.add_words(self.title, self.rule, self.sums, self.space)
+        self._listed: Hashable = None
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.table.selectionModel().currentRowChanged.connect(self._step_chosen)
+
+    def advance(self, frame: Frame) -> None:
+        problem, lane = frame.problem, frame.lane
+        if self._listed != (listed := (lane, lane.history.trace.last_step)):
+            self._listed = listed
+            self.table.show_sheet(problem.steps_sheet(lane))
+        place = max(int(np.searchsorted(self.sheet.columns[0], frame.step, side="right")) - 1, 0)
+        if self.table.currentIndex().row() != place:
+            with QSignalBlocker(self.table.selectionModel()):
+                self.table.selectRow(place)
+            self.table.scrollTo(self.table.model().index(place, max(self.table.columnAt(0), 0)))
+            self.table.viewport().update()
+        step = int(self.sheet.columns[0][place])  # type: ignore[arg-type]
+        self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))
+        self.rule.setText(lane.method.equation)
+        self.sums.setText("\n".join(working(frame.race, lane, problem.working_names, step)))
+        tell(self.space, problem.working_space)
+
+    def _step_chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.controller.playback.seek(int(self.sheet.columns[0][index.row()]))  # type: ignore[arg-type]
+
+
+class DataView(TableView):
+    def __init__(self, controller: Controller):
+        super().__init__(controller, digits=15)
+        controller.replaced.connect(self._follow)
+
+    def subject(self, frame: Frame) -> Hashable:
+        return self.controller.page.table
+
+    def reset(self, frame: Frame) -> None:
+        if table := self.controller.page.table:
+            self.table.show_sheet(table.sheet())

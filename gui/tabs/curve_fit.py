@@ -1,0 +1,26 @@
+from engine.i18n import N_
+from gui.form.model import ModelEditor, ParametersEditor
+from gui.plots.contour import ContourPlot
+from gui.plots.fit import FitPlot, ResidualPlot
+from gui.plots.progress import CoefficientPlot, GapPlot, ValuePlot
+from gui.plots.rates import RatePlot
+from gui.plots.surface import SurfacePlot
+from gui.tables.analysis import PredictView, ReportView
+from gui.tables.views import DataView, ResultsView, StepsView
+from gui.tabs import Layout
+
+LAYOUT = Layout(
+    pictures=[
+        (6, {N_("Fit"): FitPlot, N_("Contour map"): ContourPlot, N_("3-D surface"): SurfacePlot}),
+        (5, {N_("Residuals"): ResidualPlot, N_("Parameters"): CoefficientPlot}),
+        (5, {N_("Loss"): ValuePlot, N_("Progress"): GapPlot, N_("Rate explorer"): RatePlot}),
+    ],
+    tables={
+        N_("Results"): ResultsView,
+        N_("Steps"): StepsView,
+        N_("Report"): ReportView,
+        N_("Predict"): PredictView,
+        N_("Data"): DataView,
+    },
+    editors={"model": ModelEditor, "parameters": ParametersEditor},
+)

@@ -1,0 +1,130 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from engine.data.series import tickers
+from engine.i18n import N_, _
+from engine.problems.forecast import Forecast
+from engine.table import Table
+from gui.controller import Controller
+from gui.form.columns import ColumnEditor
+from gui.form.editors import ChoiceEditor
+from gui.playback import Frame
+from gui.plots.progress import CoefficientPlot, GapPlot, HeldOutPlot, ValuePlot
+from gui.plots.rates import RatePlot
+from gui.plots.series import AutocorrelationPlot, BatchPlot, RowsSeenPlot, SeriesPlot, forecasting
+from gui.tables.analysis import ReportView
+from gui.tables.views import DataView, ResultsView, StepsView, TableView
+from gui.tabs import Layout
+from gui.view import View
+from gui.widgets import label, row
+
+
+class TickerEditor(ChoiceEditor):
+    _table: Table | None = None
+
+    def choices(self, controller: Controller) -> Mapping[Any, str]:
+        if (table := controller.page.table) and table is not self._table:
+            self._table, self._choices = table, {code: code for code in tickers(table)}
+        self.matters = len(self._choices) > 1
+        return self._choices
+
+
+class OrderEditor(ChoiceEditor):
+    def adapt(self, controller: Controller) -> None:
+        super().adapt(controller)
+        problem = controller.problem
+        self.matters = isinstance(problem, Forecast) and problem.series.order.basis != "dates"
+
+
+class ScoresView(TableView):
+    """Worked out off the window's thread, since each score reads every held-out day."""
+
+    rest = 0.1
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller, digits=6)
+        self.title, self.outlook = label(role="heading"), label()
+        self.add_words(self.title, self.outlook)
+        self._scored: object = None
+
+    def advance(self, frame: Frame) -> None:
+        problem, wanted = forecasting(frame), (frame.race, frame.step, frame.race.finished)
+        if wanted != self._scored and not self.jobs.busy:
+            self._scored = wanted
+            self.compute(
+                lambda progress: (problem.scores(frame.race, frame.step), problem.outlook()),
+                keep=True,
+            )
+        if self.found:
+            sheet, outlook = self.found
+            self.show_colours(frame)
+            self.table.show_sheet(sheet)
+            self.title.setText(sheet.title)
+            self.outlook.setText("\n\n".join(outlook))
+
+
+class LagsView(TableView):
+    def __init__(self, controller: Controller):
+        super().__init__(controller, digits=7)
+        self.advice = label()
+        self.add_words(self.advice)
+        self.columns.addWidget(AutocorrelationPlot(controller), 5)
+
+    def reset(self, frame: Frame) -> None:
+        self.compute(forecasting(frame).lag_counts)
+
+    def advance(self, frame: Frame) -> None:
+        self.advice.setText(self.notice)
+        if sheet := self.found:
+            aic, bic = (
+                int(np.nan_to_num(cells, nan=-np.inf).argmin()) for cells in sheet.columns[1:3]
+            )
+            self.table.sheet_model.headings = {aic, bic}
+            self.table.show_sheet(sheet)
+            message = _(
+                "Lower is better, and every count is fitted on the same training days. "
+                "The best number of lags is {aic} by AIC, and {bic} by BIC."
+            )
+            self.advice.setText(message.format(aic=aic, bic=bic))
+
+
+class BatchesView(View):
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.setLayout(row(BatchPlot(controller), RowsSeenPlot(controller)))
+
+
+LAYOUT = Layout(
+    pictures=[
+        (
+            3,
+            {
+                N_("Forecast"): SeriesPlot,
+                N_("Coefficients"): CoefficientPlot,
+                N_("Rate explorer"): RatePlot,
+            },
+        ),
+        (
+            2,
+            {
+                N_("Training loss"): ValuePlot,
+                N_("Held-out loss"): HeldOutPlot,
+                N_("Progress"): GapPlot,
+            },
+        ),
+    ],
+    tables={
+        N_("Scores"): ScoresView,
+        N_("Results"): ResultsView,
+        N_("Steps"): StepsView,
+        N_("Batch sizes"): BatchesView,
+        N_("Lags"): LagsView,
+        N_("Report"): ReportView,
+        N_("Data"): DataView,
+    },
+    editors={"column": ColumnEditor, "ticker": TickerEditor, "order": OrderEditor},
+    height=53,
+    downloads=True,
+)

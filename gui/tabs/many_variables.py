@@ -1,0 +1,19 @@
+from engine.i18n import N_
+from gui.form.formula import FormulaEditor
+from gui.plots.contour import ContourPlot
+from gui.plots.progress import GapPlot, ValuePlot
+from gui.plots.rates import RatePlot
+from gui.plots.surface import SurfacePlot
+from gui.tables.views import ResultsView, StepsView
+from gui.tabs import Layout
+
+LAYOUT = Layout(
+    pictures=[
+        (6, {N_("Contour map"): ContourPlot}),
+        (5, {N_("3-D surface"): SurfacePlot}),
+        (5, {N_("Progress"): GapPlot, N_("Value"): ValuePlot, N_("Rate explorer"): RatePlot}),
+    ],
+    tables={N_("Results"): ResultsView, N_("Steps"): StepsView},
+    editors={"formula": FormulaEditor},
+    height=60,
+)

@@ -1,0 +1,28 @@
+from engine.i18n import N_
+from gui.form.columns import ColumnEditor, ColumnsEditor
+from gui.plots.contour import ContourPlot
+from gui.plots.diagnostics import DiagnosticsView
+from gui.plots.fit import FitPlot
+from gui.plots.progress import CoefficientPlot, GapPlot, ValuePlot
+from gui.plots.rates import RatePlot
+from gui.plots.surface import SurfacePlot
+from gui.tables.analysis import PredictView, ReportView
+from gui.tables.views import DataView, ResultsView, StepsView
+from gui.tabs import Layout
+
+LAYOUT = Layout(
+    pictures=[
+        (1, {N_("Fit"): FitPlot, N_("Contour map"): ContourPlot, N_("3-D surface"): SurfacePlot}),
+        (1, {N_("Loss"): ValuePlot, N_("Progress"): GapPlot, N_("Rate explorer"): RatePlot}),
+        (1, {N_("Coefficients"): CoefficientPlot}),
+    ],
+    tables={
+        N_("Results"): ResultsView,
+        N_("Steps"): StepsView,
+        N_("Report"): ReportView,
+        N_("Diagnostics"): DiagnosticsView,
+        N_("Predict"): PredictView,
+        N_("Data"): DataView,
+    },
+    editors={"column": ColumnEditor, "columns": ColumnsEditor},
+)

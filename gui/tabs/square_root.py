@@ -1,0 +1,66 @@
+import math
+from typing import cast
+
+import numpy as np
+
+from engine.arrays import Vector
+from engine.i18n import N_, _
+from engine.optimize.race import Lane
+from engine.problems.square_root import SquareRoot
+from gui.playback import Frame
+from gui.plots.curve import CurvePlot
+from gui.plots.ink import Ink
+from gui.plots.plot import Span
+from gui.plots.progress import StepPlot
+from gui.plots.rates import RatePlot
+from gui.plots.scales import Linear, Log
+from gui.tables.views import ResultsView, StepsView
+from gui.tabs import Layout
+from gui.theme import method_colour, theme
+
+EXACT = 1e-17  # where no error at all is drawn
+
+
+class WellPlot(CurvePlot):
+    def interval(self, frame: Frame) -> Span:
+        b = cast(SquareRoot, frame.problem).objective.b
+        reach = max(1.55 * math.sqrt(b), 1.08 * abs(frame.race.start[0])) or 1.0
+        return -reach, reach
+
+
+class ErrorPlot(StepPlot):
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        return _("Relative error"), Log()
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
+        problem, trace = cast(SquareRoot, frame.problem), lane.history.trace.up_to(step)
+        return trace.steps, np.maximum(
+            problem.error(problem.objective.to_user(trace.points[:, 0])), EXACT
+        )
+
+    def also_shown(self, frame: Frame) -> list[float]:
+        return [EXACT]
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        problem, name = cast(SquareRoot, frame.problem), _("Heron's iteration")
+        errors = np.maximum(problem.error(problem.heron()), EXACT)
+        errors = (
+            errors
+            if frame.race.finished and frame.step >= frame.race.step
+            else errors[: frame.step + 1]
+        )
+        ink.line(np.arange(len(errors)), errors, theme().text, name, 1.2, dashed=True)
+        ink.dots(np.arange(len(errors)), errors, theme().text, size=4)
+        super().paint(ink, frame)
+        method = frame.lane.method
+        ink.legend([(method.name, method_colour(method.key)), (name, theme().text)])
+
+
+LAYOUT = Layout(
+    pictures=[
+        (1, {N_("Double well"): WellPlot}),
+        (1, {N_("Error"): ErrorPlot, N_("Rate explorer"): RatePlot}),
+    ],
+    tables={N_("Results"): ResultsView, N_("Steps"): StepsView},
+    height=60,
+)

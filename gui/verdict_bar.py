@@ -1,0 +1,122 @@
+"""The verdict on the run, with the button that applies its fix; and the progress of slow work."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QWidget
+
+from engine.i18n import _
+from engine.optimize.diagnosis import Outcome
+from engine.optimize.verdict import Verdict
+from gui.controller import Controller
+from gui.jobs import Jobs
+from gui.theme import method_colour, theme
+from gui.widgets import button, column, icon, label, literal, row, tooltip
+
+
+class Busy(QWidget):
+    """Progress and Cancel, for any of some Jobs that lasts long enough to notice."""
+
+    def __init__(self, *watched: Jobs):
+        super().__init__()
+        self._watched = watched
+        self._text = label(role="note", wrap=False)
+        self._bar = QProgressBar(textVisible=False, maximum=1000, accessibleName=_("Progress"))
+        self._bar.setFixedWidth(120)
+        self.cancel = button(_("Cancel"), self._cancel)
+        self.setLayout(row(self._text, self._bar, self.cancel))
+        self._timer = QTimer(self, interval=120)
+        self._timer.timeout.connect(self._show_progress)
+        for jobs in watched:
+            jobs.busy_changed.connect(self._busy_changed)
+        self.hide()
+        self._busy_changed()
+
+    def _busy_changed(self) -> None:
+        if any(jobs.busy for jobs in self._watched):
+            self._timer.start()
+        else:
+            self._timer.stop()
+            self.hide()
+
+    def _show_progress(self) -> None:
+        if jobs := next((jobs for jobs in self._watched if jobs.busy), None):
+            self._text.setText(jobs.label)
+            self._bar.setValue(round(1000 * jobs.fraction))
+            self.show()
+
+    def _cancel(self) -> None:
+        for jobs in self._watched:
+            jobs.cancel()
+
+
+class VerdictBar(QFrame):
+    def __init__(self, controller: Controller, *background: Jobs):
+        super().__init__(objectName="card")
+        self._controller, self._playback = controller, controller.playback
+        self.lanes = QComboBox(accessibleName=_("Method in focus"), maxVisibleItems=12)
+        self.lanes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.lanes.setToolTip(tooltip(_("The method whose verdict and steps are shown.")))
+        self.lanes.activated.connect(self._playback.set_focus)
+        self.headline, self.details = label(role="heading"), label()
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.fix = button("", self._apply_fix, "primary", _("Change the form, and run again."))
+        self.busy = Busy(controller.loading, controller.preparing, *background)
+        layout = row(
+            self.lanes, column(self.headline, self.details, spacing=1), self.fix, self.busy
+        )
+        layout.setStretch(1, 1)
+        layout.setSpacing(12)
+        layout.setContentsMargins(12, 6, 10, 6)
+        self.setLayout(layout)
+        self._playback.changed.connect(self._refresh)
+        controller.status_changed.connect(self._refresh)
+        controller.preparing.busy_changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        verdicts = self._playback.verdicts
+        return verdicts[self._playback.focus] if verdicts else None
+
+    def _refresh(self) -> None:
+        controller, playback, look = self._controller, self._playback, theme()
+        verdict, colour, fix = self.verdict, look.text, None
+        if controller.load_error:
+            headline, details = _("That table was not opened."), controller.load_error
+            colour = look.bad
+        elif controller.error:
+            headline = _("Out of date: the form has an error, so this is the last that worked.")
+            headline = headline if playback.problem else _("The form has an error.")
+            details, colour = str(controller.error), look.bad
+        elif controller.is_stale and (playback.has_run or not controller.preparing.busy):
+            headline = _("Out of date: the form has changed since this run.")
+            details, colour = _("Press Run to bring the results up to date."), look.warning
+        elif verdict:
+            headline, details, fix = verdict.headline, " ".join(verdict.details), verdict.fix
+            mild = verdict.outcome in (Outcome.STEP_LIMIT, Outcome.STOPPED)
+            colour = look.warning if mild else look.bad
+            colour = look.good if verdict.outcome is Outcome.CONVERGED else colour
+        elif playback.is_active:
+            headline = _("Running…") if playback.is_running else _("Paused.")
+            details = _("Drag the timeline to look back, or press Step to go one step at a time.")
+        else:
+            headline = _("Ready. Press Run.")
+            details = " ".join(playback.problem.statement()) if playback.problem else ""
+        self.headline.setText(headline)
+        self.headline.setStyleSheet(f"color: {colour}")
+        self.details.setText(details if len(details) < 700 else details[:700] + "…")
+        self.fix.setVisible(fix is not None)
+        self.fix.setText(literal(fix.label) if fix else "")
+        self._list_lanes()
+
+    def _list_lanes(self) -> None:
+        playback = self._playback
+        lanes = playback.race.lanes if playback.race else []
+        self.lanes.setVisible(len(lanes) > 1 and bool(playback.has_run))
+        self.lanes.clear()
+        for lane in lanes:
+            self.lanes.addItem(icon("dot", method_colour(lane.method.key)), lane.method.name)
+        self.lanes.setCurrentIndex(playback.focus)
+
+    def _apply_fix(self) -> None:
+        if self.verdict and self.verdict.fix:
+            self._controller.change(self.verdict.fix.changes, run=True)

@@ -1,0 +1,77 @@
+"""Runs a race step by step, at a pace that can be watched.
+
+It sends no signal for each step, which would flood the window: it appends to each lane's History,
+and the window looks once a frame.
+"""
+
+import math
+import threading
+import time
+from typing import Any
+
+from engine.optimize.race import Race
+from engine.optimize.verdict import Verdict
+from engine.problems.base import Problem
+from gui.jobs import Thread
+
+AUTO, FLAT_OUT = 0.0, math.inf  # any other speed is in steps a second
+WATCH = 2.4  # seconds that a short run takes at the automatic pace
+REHEARSAL = 0.08  # seconds; a run that needs longer than this is a long one, and is not slowed
+OPENING = 8  # about this many first steps are shown at an even pace, and then it quickens
+
+
+class Worker(Thread):
+    def __init__(self, problem: Problem[Any], race: Race, speed: float, paused: bool):
+        super().__init__()
+        self.race = race
+        self.verdicts: list[Verdict] = []
+        self.speed = speed
+        self.paused = paused
+        self._problem = problem
+        self._stopping = False
+        self._single_steps = threading.Semaphore(0)
+        self._length: float | None = None
+
+    def step_once(self) -> None:
+        self.paused = True
+        self._single_steps.release()
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def work(self) -> None:
+        race, owed, clock = self.race, 1.0, time.perf_counter()
+        try:
+            while not (race.finished or self._stopping or self.cancelled):
+                speed = 0.0 if self.paused else self._steps_a_second()
+                elapsed, clock = time.perf_counter() - clock, time.perf_counter()
+                if speed == FLAT_OUT:
+                    race.sprint()
+                elif speed and (owed := owed + speed * min(elapsed, 0.1)) >= 1:
+                    before = race.step
+                    race.sprint(owed)
+                    owed = min(owed - (race.step - before), speed / 10 + 1)
+                elif self._single_steps.acquire(timeout=0.004):
+                    race.advance(1)
+        finally:
+            race.stop()  # every run ends in an outcome, whatever happened
+        if not self.cancelled:
+            self.verdicts = self._problem.verdicts(race)
+
+    def _steps_a_second(self) -> float:
+        if self.speed != AUTO:
+            return self.speed
+        if self._length is None:
+            self._length = self._rehearse()
+        return max(2.0, (self.race.step + OPENING) * math.log1p(self._length / OPENING) / WATCH)
+
+    def _rehearse(self) -> float:
+        """The number of steps in a short run. Runs repeat exactly, so a hidden one tells."""
+        if self.race.objective.cost > 500:
+            return math.inf
+        race, began = self._problem.race(), time.perf_counter()
+        while not race.finished:
+            if time.perf_counter() - began > REHEARSAL or self._stopping:
+                return math.inf
+            race.sprint()
+        return race.step
