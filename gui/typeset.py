@@ -29,7 +29,9 @@ from engine.formula.boxes import (
     Scripts,
     Text,
     is_function,
+    is_operator,
     plain_text,
+    slashed,
 )
 
 _FAMILIES = ["Cambria", "STIX Two Text", "Times New Roman", "Noto Serif", "Liberation Serif"]
@@ -120,8 +122,8 @@ def _shape(box: Box, em: float, tight: bool = False) -> _Shape:
         case Row(items):
             return _beside(_spaced(items, em, tight))
         case Ratio(top, bottom):
-            if tight:
-                return _shape(_slashed(box), em, tight)
+            if tight:  # stacked, it would be too small to read
+                return _shape(slashed(box), em, tight)
             inner = max(0.94 * em, min(em, _SMALLEST))
             above, below = _shape(top, inner), _shape(bottom, inner)
             width, bar = max(above.width, below.width) + 0.4 * em, -_AXIS * em
@@ -152,24 +154,11 @@ def _shape(box: Box, em: float, tight: bool = False) -> _Shape:
             return _beside([left, shape, right])
 
 
-def _slashed(ratio: Ratio) -> Box:
-    """On one line, since a stacked fraction is too small to read in an exponent."""
-    items = ratio.top.items if isinstance(ratio.top, Row) else ()
-    is_sum = any(map(_is_operator, items))
-    top = Brackets(ratio.top) if is_sum else ratio.top
-    bottom = Brackets(ratio.bottom) if isinstance(ratio.bottom, Row | Ratio) else ratio.bottom
-    return Row((top, Text("/"), bottom))
-
-
-def _is_operator(box: Box) -> bool:
-    return isinstance(box, Text) and box.style == "operator"
-
-
 def _spaced(items: Sequence[Box], em: float, tight: bool = False) -> list[_Shape]:
     """A shape for each item. A function's name stands a little apart from a factor before it."""
     shapes = [_shape(item, em, tight) for item in items]
     for i in range(1, len(items)):
-        if is_function(items[i]) and not _is_operator(items[i - 1]) and items[i - 1] != Text("−"):
+        if is_function(items[i]) and not is_operator(items[i - 1]) and items[i - 1] != Text("−"):
             shapes[i] = _beside([_space(0.17 * em), shapes[i]])
     return shapes
 
@@ -231,7 +220,7 @@ def _opened(box: Box, em: float, room: float) -> list[tuple[_Shape, int]]:
                 for item, shape in zip(items, _spaced(items, em), strict=True):
                     inner = _opened(item, em, room) if shape.width > room else [(shape, 0)]
                     pieces.append(
-                        (inner[0][0], 0 if _is_operator(item) else 1 + isinstance(item, Brackets))
+                        (inner[0][0], 0 if is_operator(item) else 1 + isinstance(item, Brackets))
                     )
                     pieces += inner[1:]
                 return pieces
@@ -239,9 +228,12 @@ def _opened(box: Box, em: float, room: float) -> list[tuple[_Shape, int]]:
                 left, right = _fences(_space(0), bars, em)
                 return [(left, 1), *_opened(inside, em, room - em), (right, 3)]
             case Ratio():
-                return _opened(_slashed(box), em, room)
+                return _opened(slashed(box), em, room)
             case Root(inside, index):
                 return _opened(Scripts(Brackets(inside), Text(f"1/{index or 2}")), em, room)
+            case Scripts(base, Row() as raised, lowered) if _shape(raised, em).width > room:
+                flat = Row((Scripts(base, None, lowered), Text("^"), Brackets(raised)))
+                return _opened(flat, em, room)
             case Scripts(Brackets() as base, Text() | Row() as raised):
                 return [*_opened(base, em, room), (_shape(Scripts(Text(""), raised), em), 3)]
     return [(whole, 0)]

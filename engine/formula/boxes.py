@@ -46,7 +46,7 @@ Box = Text | Row | Ratio | Scripts | Root | Brackets
 
 
 def row(*boxes: Box) -> Box:
-    items = [item for box in boxes for item in (box.items if isinstance(box, Row) else [box])]
+    items = [item for box in boxes for item in _items(box)]
     return items[0] if len(items) == 1 else Row(tuple(items))
 
 
@@ -65,28 +65,40 @@ def plain_text(box: Box) -> str:
                 called = is_function(before) and isinstance(item, Brackets)
                 text += " " + piece if apart and touching and not called else piece
             return text
-        case Ratio(top, bottom):
-            return f"{_as_unit(top, ' + ', ' − ', '/')}/{_as_unit(bottom)}"
+        case Ratio():
+            return "".join(map(plain_text, slashed(box).items))
         case Scripts(base, above, below):
             index = plain_text(below) if below else ""
             index = index if index.isdigit() or not index else "_" + index
             if isinstance(above, Scripts) and above.above:
                 above = Brackets(above)
-            return plain_text(base) + index + (f"^{_as_unit(above)}" if above else "")
+            return plain_text(base) + index + (f"^{plain_text(_as_unit(above))}" if above else "")
         case Root(inside, index):
-            return ("∛" if index else "√") + _as_unit(inside)
+            return ("∛" if index else "√") + plain_text(_as_unit(inside))
         case Brackets(inside, bars):
             return f"|{plain_text(inside)}|" if bars else f"({plain_text(inside)})"
 
 
-def _as_unit(box: Box, *only_with: str) -> str:
-    """In brackets if it has several parts; given `only_with`, if one of those joins them."""
-    items = box.items if isinstance(box, Row) else (box,)
-    whole = is_function(items[0]) or items[0] == Text("∂")
-    loose = isinstance(box, Row | Ratio) and not (whole and len(items) == 2)
-    if only_with:
-        loose = any(isinstance(item, Ratio) or plain_text(item) in only_with for item in items)
-    return f"({plain_text(box)})" if loose else plain_text(box)
+def slashed(ratio: Ratio) -> Row:
+    """A fraction on one line."""
+    loose = any(is_operator(item) or isinstance(item, Ratio) for item in _items(ratio.top))
+    return Row((Brackets(ratio.top) if loose else ratio.top, Text("/"), _as_unit(ratio.bottom)))
+
+
+def _as_unit(box: Box) -> Box:
+    """In brackets, unless it reads as one thing."""
+    first, *rest = _items(box)
+    if len(rest) == 1 and (is_function(first) or first == Text("∂")):
+        return box
+    return Brackets(box) if rest or isinstance(box, Ratio) else box
+
+
+def _items(box: Box) -> tuple[Box, ...]:
+    return box.items if isinstance(box, Row) else (box,)
+
+
+def is_operator(box: Box) -> bool:
+    return isinstance(box, Text) and box.style == "operator"
 
 
 def is_function(box: Box) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
 from string import ascii_lowercase
 
 from engine.formula.functions import SPELLINGS
@@ -36,8 +35,7 @@ class Splitter:
         if run in GREEK or run in self._main or run.lower() in SPELLINGS:
             return [run]
         pieces = self._piece.findall(run)
-        is_cost = run.lower() == "cost" and "t" not in self._alone
-        if is_cost or any(a == b for a, b in pairwise(pieces)):
+        if run.lower() == "cost" and "t" not in self._alone:
             return [run]
         anchors = [piece in self._main or len(piece) > 1 for piece in pieces]
         anchors[-1] |= raised and pieces[-1] == "e"

@@ -143,6 +143,8 @@ class _Scanner:
             raised = self._next(end) in _SUPERSCRIPTS or self._text.startswith(("^", "**"), end)
             named_index = index[1:2].isalpha()
             pieces = pieces if named_index else self._splitter.split(letters, raised)
+        if len(pieces) == 2 and pieces[0] == pieces[1] in self._all_columns:
+            pieces = [letters]  # yy is far likelier a slip than y squared
         tokens = []
         for piece in pieces:
             tokens.append(self._name(piece, start, start + len(piece)))

@@ -56,7 +56,7 @@ def test_it_paints_in_the_colour_of_its_palette(shown):
     assert (pixels(widget.grab().toImage()) == (255, 0, 0, 255)).all(axis=2).sum() > 20
 
 
-@pytest.mark.parametrize("text", ["x^x^x", "∛(1/x)", f"√({LONG_SUM})/(1+x)", f"e^({LONG_SUM})"])
+@pytest.mark.parametrize("text", ["x^x^x", "∛(1/x)", f"√({LONG_SUM})/(1+x)", f"x^({LONG_SUM})"])
 def test_an_image_holds_all_of_its_ink(qapp, text):
     ink = pixels(render_lines(lines_of(text), em=20, width=400))[:, :, 3]
     assert ink.any()

@@ -31,10 +31,15 @@ def fit_curve(
     progress: Progress = unwatched,
 ) -> CurveFit:
     """Start values that are not given are searched for. A failed fit raises an InputError."""
+
+    def stage(fraction: float) -> Progress:
+        """For work that passes over the rows an unknown number of times."""
+        return part(progress, fraction, fraction)
+
     start, fixed = dict(start or {}), dict(fixed or {})
     _check_values(model, start, "start")
     _check_values(model, fixed, "fixed")
-    curve, left_out = join(model, table, fixed, part(progress, 0, 0))
+    curve, left_out = join(model, table, fixed, stage(0))
     random = np.random.default_rng(seed)
     sample = curve.sample(_SAMPLE_ROWS, random)
     known, failures = start | fixed, []
@@ -42,33 +47,34 @@ def fit_curve(
     begin = None
     if len(known) == len(model.parameters):
         begin = np.array([known[name] for name in model.parameters], float)
-        _check_defined(curve, begin, True, part(progress, 0, 0))
+        _check_defined(curve, begin, True, stage(0))
         # Projection is surer, but it ignores the start's linear values, which tell peaks apart.
         for linear in (NONE, curve.linear):
-            failures.append(_land(curve, sample, begin, linear, part(progress, 0.1, 0.1)))
-            if failures[-1].is_solution(part(progress, 0.1, 0.1)):
+            failures.append(_land(curve, sample, begin, linear, stage(0.1)))
+            if failures[-1].is_solution(stage(0.1)):
                 return CurveFit(failures[-1], begin, left_out)
 
     # Start values that lead nowhere are no reason to go without the answer.
     for given in [known, fixed] if start and begin is None else [fixed]:
         search = Search(sample, given, random, part(progress, 0.1, 0.7))
         if not len(search.rivals()) and not failures:
-            _check_defined(curve, search.least_undefined(), bool(start), part(progress, 0.7, 0.7))
-        for landing in _landings(curve, sample, search, part(progress, 0.8, 0.8)):
-            if landing.is_solution(part(progress, 0.8, 0.8)):
+            _check_defined(curve, search.least_undefined(), bool(start), stage(0.7))
+        for landing in _landings(curve, sample, search, stage(0.8)):
+            if landing.is_solution(stage(0.8)):
                 if begin is None:
-                    begin = search.rough_start(landing.point, part(progress, 0.9, 0.9))
+                    begin = search.rough_start(landing.point, stage(0.9))
                     begin = np.array([*map(known.get, model.parameters, begin)], float)
                 return CurveFit(landing, begin, left_out)
             failures.append(landing)
     if failures and not any(np.isfinite(landing.miss) for landing in failures):
-        _check_defined(curve, failures[0].point, False, part(progress, 0.9, 0.9))
-    raise _failure(sample, fixed, random, part(progress, 0.9, 0.9))
+        _check_defined(curve, failures[0].point, False, stage(0.9))
+    raise _failure(sample, fixed, random, stage(0.9))
 
 
 def _land(
     curve: Curve, sample: Curve, point: Vector, linear: Indices, progress: Progress
 ) -> Landing:
+    """Most steps are taken on the sample; all the rows only finish the work."""
     point = descend(sample, point[None], linear, 1000, progress)[0][0]
     landing = Landing.at(curve, point, progress).polished(progress)
     if sample is not curve and not landing.is_solution(progress):
@@ -83,10 +89,9 @@ def _landings(curve: Curve, sample: Curve, search: Search, progress: Progress) -
     noise = 1e-12 * np.linalg.norm(sample.y)
     as_good = misses <= misses.min(initial=np.inf) * (1 + 1 / len(sample)) + noise
     ties = np.floor(np.log(misses + noise) * 1e8)
-    for i in [i for i in np.argsort(ties, kind="stable") if as_good[i]][
-        : 3 if sample is curve else 1
-    ]:
-        yield _land(curve, sample, points[i], curve.linear, progress)
+    order = np.argsort(ties, kind="stable")
+    for point in points[order[as_good[order]]][: 3 if sample is curve else 1]:
+        yield _land(curve, sample, point, curve.linear, progress)
 
 
 def _check_values(model: CurveModel, values: Mapping[str, float], field: str) -> None:

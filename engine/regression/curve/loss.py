@@ -1,5 +1,6 @@
 """The mean squared error of a curve, as an Objective."""
 
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.optimize.objective import Objective
 from engine.progress import unwatched
-from engine.regression.curve.curve import finite_or_zero, lengths
+from engine.regression.curve.curve import Curve, finite_or_zero, lengths
 from engine.regression.curve.result import CurveFit
 from engine.regression.curve.solver import Landing
 
@@ -27,17 +28,13 @@ class CurveLoss(Objective):
 
     @np.errstate(all="ignore")
     def __init__(self, fit: CurveFit, scaling: bool = True, half: bool = False):
-        self._curve = curve = fit.curve
-        self._held = fit.start
-        self._factor = (0.5 if half else 1.0) / len(curve)
-        count = len(curve.free)
-        self.cost = 25 + 3 * count + 0.004 * len(curve) * (count + 1)
-        self._remembered = lru_cache(maxsize=256)(self._evaluate)
-
+        curve, count = fit.curve, len(fit.curve.free)
+        self._held, self._weight = fit.start, 0.5 if half else 1.0
+        self._use(curve)
         self._origin: Vector = np.zeros(count)
         self._axes: Matrix = np.eye(count)
         self._tilt: Matrix = np.zeros((count, count))
-        sample = curve.sample(_MANY_ROWS, np.random.default_rng(0))
+        self._sample = sample = curve.sample(_MANY_ROWS // 2, np.random.default_rng(0))
         landing = Landing.at(sample, fit.start, unwatched)
         size = float(sample.y.std()) or 1.0
         self.sizes = size * np.sqrt(len(sample)) / landing.scales
@@ -47,6 +44,17 @@ class CurveLoss(Objective):
             jacobian = landing.triangle[:, :-1] @ self._stretch(np.zeros(count))
             self._axes = _whitening(jacobian / np.sqrt(len(sample)))
         self.start = self.from_user(fit.start[curve.free])
+
+    def _use(self, curve: Curve) -> None:
+        self._curve, self._factor = curve, self._weight / len(curve)
+        self.cost = 25 + 3 * len(curve.free) + 0.004 * len(curve) * (len(curve.free) + 1)
+        self._remembered = lru_cache(maxsize=256)(self._evaluate)
+
+    def on_sample(self) -> "CurveLoss":
+        """The same loss in the same space, on few enough rows to draw a map of."""
+        sketch = copy(self)
+        sketch._use(self._sample)
+        return sketch
 
     def to_user(self, points: Matrix) -> Matrix:
         moves = points @ self._axes.T

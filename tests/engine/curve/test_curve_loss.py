@@ -56,3 +56,11 @@ def test_plain_descent_reaches_least_squares(example):
 def test_plain_descent_follows_growth_over_years(growth):
     fit = growth(21, 2000)
     assert descended(fit) == pytest.approx(fit.coefficients, rel=1e-6, abs=0)
+
+
+def test_a_sample_of_the_rows_gives_much_the_same_loss(growth):
+    loss = CurveLoss(growth(30_000, 0))
+    sketch = loss.on_sample()
+    assert sketch.cost < loss.cost / 5
+    assert sketch.value(loss.start) == pytest.approx(loss.value(loss.start), rel=0.1)
+    assert sketch.to_user(loss.start + 1).tolist() == loss.to_user(loss.start + 1).tolist()

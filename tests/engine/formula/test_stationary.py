@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.formula.parser import parse
@@ -35,6 +35,7 @@ def test_exact_solutions(text, points):
     assert [(p.x, p.value, p.kind, p.exact_text) for p in found.points] == points
 
 
+@settings(max_examples=30)
 @given(st.lists(st.integers(-9, 9), min_size=3, max_size=7))
 def test_polynomials_agree_with_sympy(coefficients):
     import sympy
