@@ -1,7 +1,7 @@
 """Columns that span the same space as a design's terms, but without their needless likeness.
 
 Powers of a year are almost parallel. Newton's products (x - c1)(x - c2)..., with each c placed
-where the product so far is largest (Leja's order), never are. Centring is the first such step.
+where the product so far is largest (Leja's order), never are. Other columns are just centred.
 """
 
 import math
@@ -28,6 +28,7 @@ class Step:
     centre_low: float  # what a double cannot hold of it
     scale: float  # a power of two
     continues: bool
+    is_node: bool  # of a polynomial: the centre is one of the data's values
 
 
 class Basis:
@@ -46,22 +47,24 @@ class Basis:
             progress(index / len(terms))
             x, place = term.base(source), index + design.intercept
             continues = index > 0 and term.follows(terms[index - 1])
-            from_intercept = design.intercept and term.power == 1
-            if continues:
-                if not self.steps[-1].continues:
-                    lows = as_written(x)[1]
-                node = np.argmax(np.abs(column))
-                centre, low = float(x[node]), float(lows[node])
-            else:
-                centre, low = float(design.moments.means[index]) if from_intercept else 0.0, 0.0
+            is_continued = term is not design.response and terms[index + 1].follows(term)
+            if not continues:
                 column = x ** (term.power - 1)
                 polynomial = [Fraction(0)] * (term.power - 1) + [Fraction(1)]
+                lows = as_written(x)[1] if is_continued else None
+            centre, low = 0.0, 0.0
+            if continues or (design.intercept and term.power == 1):
+                if lows is None:
+                    centre = float(design.moments.means[index])
+                else:
+                    node = np.argmax(np.abs(column))
+                    centre, low = float(x[node]), float(lows[node])
             is_whole = np.array_equal(x, np.rint(x)) and np.abs(x).max() <= 2**53
             noise = 0.0 if is_whole else ROUNDING * float(np.linalg.norm(column * x))
             column = column * (x - centre)
             scale = 2.0 ** -math.frexp(np.abs(column).max())[1]
             column *= scale
-            self.steps.append(Step(centre, low, scale, continues))
+            self.steps.append(Step(centre, low, scale, continues, lows is not None))
             self.noise[place] = noise * scale
             polynomial = [
                 (lower - (Fraction(centre) + Fraction(low)) * same) * Fraction(scale)
@@ -90,10 +93,10 @@ class Basis:
             if not step.continues:
                 x = (as_written if term.level is None else exactly)(term.base(source))
             column = add(x, (np.array(-step.centre), np.array(-step.centre_low)))
-            if step.continues:
-                # Later factors would magnify any trace left at a node.
+            if step.is_node:  # later factors would magnify any trace left there
                 away = x[0] != step.centre
                 column = column[0] * away, column[1] * away
+            if step.continues:
                 column = multiply(column, (high[place - 1], low[place - 1]))
             else:
                 for _ in range(term.power - 1):

@@ -33,18 +33,20 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     pieces = blocks(len(design), basis.width, part(progress, 0.05, 0.25), 2 * basis.width)
     triangle = triangle_of((basis.rough(design, rows) for rows in pieces), basis.width)
     # QR's own error grows with the rows, so it can prove terms independent but not redundant.
-    change, relations = _orthonormalise(
-        triangle, basis, len(design) ** 0.5, part(progress, 0.25, 0.3)
-    )
+    caution = len(design) ** 0.5
+    change, relations = _orthonormalise(triangle, basis, caution, part(progress, 0.25, 0.3))
     if relations:
-        triangle = _sharpened(triangle, design, basis, part(progress, 0.3, 0.5))
-        change, relations = _orthonormalise(triangle, basis, 1, part(progress, 0.5, 0.5))
-        if relations:
-            return Redundant(relations)
+        triangle = _sharpened(triangle, design, basis, part(progress, 0.3, 0.45))
+        change, relations = _orthonormalise(triangle, basis, 1, part(progress, 0.45, 0.5))
+    if relations:
+        return Redundant(relations)
+    return _solve(design, basis, change, part(progress, 0.5, 1))
 
+
+def _solve(design: Design, basis: Basis, change: Matrix, progress: Progress) -> Solution:
     # The changed columns end with the residuals of a first, rough, solution. The target follows.
     target_too = np.column_stack([change, np.arange(basis.width) == basis.width - 1])
-    sums = _products(target_too, design, basis, part(progress, 0.5, 1))
+    sums = _products(target_too, design, basis, progress)
     products = sums[0][:-1, :-1], sums[1][:-1, :-1]
     root = inverse_root(products[0][:-1, :-1])
     weights, residual_sum = _least_combination(products, root)
@@ -58,8 +60,8 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     target = basis.steps[-1]
     coefficients = -in_terms[:-1] / target.scale
     # What is smaller than the error of the arithmetic is zero, as in an exact fit.
-    floor = TWOFOLD_ERROR * np.sqrt(len(design)) * np.abs(in_basis[0]).sum()
-    floor += TWOFOLD_ERROR * np.sqrt(len(design)) * abs(target.centre) * target.scale
+    size = np.abs(in_basis[0]).sum() + abs(target.centre) * target.scale
+    floor = TWOFOLD_ERROR * np.sqrt(len(design)) * size
     coefficients[np.abs(coefficients) <= floor / target.scale * row_lengths(factor)] = 0
     residual_sum = residual_sum / target.scale**2 if residual_sum > floor**2 else 0.0
 

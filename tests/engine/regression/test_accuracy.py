@@ -54,7 +54,7 @@ def test_nearly_dependent_columns_in_any_units(random, condition, places, interc
     check({name: written(values, places) for name, values in columns.items()}, 1, intercept)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_hardest_corners(seed):
     random = np.random.default_rng(seed)
     x = written(2000 + random.lognormal(sigma=1.5, size=20), 11)
