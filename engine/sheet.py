@@ -47,7 +47,8 @@ def cell_text(cell: Cell, digits: int | None = None) -> str:
         return moment.removesuffix("T00:00:00").replace("T", " ")
     if isinstance(cell, float):
         number = float(cell) + 0.0  # never "-0"
-        return repr(number).removesuffix(".0") if digits is None else rounded(number, digits)
+        exact = repr(number).removesuffix(".0").replace("e-0", "e-")
+        return exact if digits is None else rounded(number, digits)
     return str(cell)
 
 

@@ -110,7 +110,7 @@ def _measured_descent(f: Probe, x: Vector, rate: float) -> Steps:
 def _self_correcting(rule: Rule, f: Probe, x: Vector, tuning: Tuning, rate: float) -> Steps:
     """Raises the rate while every step goes down; halves it and goes back when progress ends."""
     best, lowest = x, ceiling = x, f.value(x)
-    flattest = math.inf
+    flattest, growth = math.inf, 0.05
     rates = iter(lambda: rate, None)
     while rate > 0:
         falls = misses = 0
@@ -124,9 +124,10 @@ def _self_correcting(rule: Rule, f: Probe, x: Vector, tuning: Tuning, rate: floa
             if value < lowest or slope < flattest:
                 best, lowest, flattest = x, min(value, lowest), slope
                 falls, misses = falls + 1, 0
-                rate *= 1.05 if falls > 10 else 1
+                rate *= 1 + growth * (falls > 10)
             else:
                 falls, misses = 0, misses + 1
         rate /= 2
         if falls or misses:
+            growth /= 4  # or it would keep climbing back to the rate that failed
             yield best, math.nan

@@ -12,11 +12,16 @@ from engine.optimize.race import Race
 from engine.optimize.run_settings import RunSettings
 
 
-def minimum_from(objective: Objective, start: Vector, steps: int = 300) -> Vector | None:
-    """Where a safe, quick method converges from here."""
-    lane = Race(objective, start, RunSettings(methods=("newton",), steps=steps)).run().lanes[0]
-    converged = lane.ending and lane.ending.outcome is Outcome.CONVERGED
-    return lane.answer().points[-1] if converged else None
+def minimum_from(objective: Objective, start: Vector, steps: int = 150) -> Vector | None:
+    """Where descent leads from here. If that is slow, Newton's method finishes the way."""
+    for key in ("gd", "newton"):
+        lane = Race(objective, start, RunSettings(methods=(key,), steps=steps)).run().lanes[0]
+        start, outcome = lane.answer().points[-1], lane.ending and lane.ending.outcome
+        if outcome is Outcome.CONVERGED:
+            return polished(objective, start)
+        if outcome is not Outcome.STEP_LIMIT:
+            break
+    return None
 
 
 def polished(objective: Objective, x: Vector) -> Vector:

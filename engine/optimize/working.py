@@ -63,7 +63,7 @@ def _at_step(name: str, step: int) -> str:
 
 
 def _plain(number: float) -> str:
-    return rounded(number + 0.0, 8).replace("-", "−")
+    return rounded(number + 0.0, 7).replace("-", "−")
 
 
 def _term(number: float) -> str:

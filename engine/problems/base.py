@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from engine.arrays import Vector
+from engine.arrays import Matrix, Vector
 from engine.errors import InputError
 from engine.i18n import _
 from engine.optimize.diagnosis import Ending
@@ -131,14 +131,16 @@ class Problem(ABC, Generic[S]):
     def value(self, lane: Lane, step: float = np.inf) -> float:
         return float(lane.answer(step).values[-1])
 
-    def sketch(self) -> Objective:
-        """The objective, or one much like it that is cheap enough to map."""
+    @property
+    def mapped(self) -> Objective:
+        """What the contour map and the surface show."""
         return self.objective
 
-    @property
-    def working_names(self) -> tuple[str, ...]:
-        """Of the coordinates that descent moves."""
-        return self.names
+    def on_map(self, points: Matrix) -> Matrix:
+        """From the space that descent works in."""
+        if self.mapped is self.objective:
+            return points
+        return self.mapped.from_user(self.objective.to_user(points))
 
     @property
     def working_space(self) -> str:

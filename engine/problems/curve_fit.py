@@ -126,12 +126,10 @@ class CurveFitting(FittingProblem[CurveSettings]):
     def remarks(self) -> list[str]:
         return [self.fit.rows_note()]
 
-    def sketch(self) -> CurveLoss:
-        return self._sketch
-
     @cached_property
-    def _sketch(self) -> CurveLoss:
-        return self.objective.on_sample()  # type: ignore[attr-defined]
+    def mapped(self) -> CurveLoss:
+        """Scaling mixes the parameters, so maps keep to the user's own."""
+        return CurveLoss(self.fit, False, self.settings.loss == "half-mse", sketch=True)
 
     def fitted(self, point: Vector) -> Vector:
         return self.fit.predict(point, self._drawn)

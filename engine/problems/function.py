@@ -14,7 +14,7 @@ from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
 from engine.i18n import _
-from engine.optimize.curvature import usual_length
+from engine.optimize.curvature import stiffness_at, usual_length
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
@@ -51,7 +51,7 @@ class FunctionProblem(Problem[F]):
         self.reference = quadratic_minimum(self.formula)
         self.is_exact = self.reference is not None
         if not self.is_exact:
-            self.reference = minimum_from(self.objective, self.start(), steps=100)
+            self.reference = minimum_from(self.objective, self.start())
         if self.reference is not None:
             self.floor = self.objective.value(self.reference)
         self._reached: WeakKeyDictionary[Lane, Vector] = WeakKeyDictionary()
@@ -113,7 +113,9 @@ class FunctionProblem(Problem[F]):
             minimum = self.minimum_near(lane) if ending.cause is Cause.MINIMUM else None
             point = point if minimum is None else minimum
             point = np.where(np.abs(point) < 1e-11 * min(1, usual_length(race.start)), 0.0, point)
-            value = self.objective.value(point)
+            value, stiffness = self.objective.value(point), stiffness_at(self.objective, point)
+            if stiffness and abs(value) < stiffness.greatest * 1e-30 * point.dot(point):
+                value = 0.0
         facts = {"point": point_text(point), "value": rounded(value + 0.0, 6)}
         if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
             return replace(verdict, fix=self._turned_over(race))

@@ -12,7 +12,7 @@ from engine.i18n import _
 from engine.settings import Input, Settings, plain_number, split_list
 from engine.sheet import cell_text
 from gui.controller import Controller
-from gui.widgets import column, combo, literal, restyle
+from gui.widgets import column, combo, label, literal, restyle, tell
 
 
 class Editor(QWidget):
@@ -92,6 +92,23 @@ class StartEditor(TextEditor):
         if (problem := controller.problem) and not problem.settings.start:
             numbers = ", ".join(cell_text(value, 4) for value in problem.default_start()[:8])
             self.field.setPlaceholderText(_("auto: {value}").format(value=numbers))
+
+
+class RateEditor(TextEditor):
+    """Says where a typed rate applies, on a tab that can scale."""
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.footer = self._space = label(role="note")
+
+    def adapt(self, controller: Controller) -> None:
+        scaling = getattr(controller.settings, "scaling", None)
+        space = (
+            _("It applies to the scaled numbers.")
+            if scaling
+            else _("It applies to your own units.")
+        )
+        tell(self._space, space if controller.settings.rate and scaling is not None else "")
 
 
 class TickEditor(Editor):

@@ -7,12 +7,17 @@ from PySide6.QtWidgets import QWidget
 from engine.i18n import _
 from engine.optimize.run_settings import RunSettings
 from gui.controller import Controller
-from gui.form.editors import StartEditor
+from gui.form.editors import RateEditor, StartEditor
 from gui.form.form import Editors, Form
 from gui.form.methods import MethodsEditor, TuningEditor
 from gui.widgets import button, column, label, tell
 
-EDITORS: Editors = {"methods": MethodsEditor, "tuning": TuningEditor, "start": StartEditor}
+EDITORS: Editors = {
+    "methods": MethodsEditor,
+    "tuning": TuningEditor,
+    "start": StartEditor,
+    "rate": RateEditor,
+}
 
 
 class ProblemForm(Form):

@@ -67,7 +67,7 @@ class ContourPlot(Plot):
         pair, spans = self.plane.pair(frame), self.box.viewRange()
         self.notice = _("A map needs two unknowns.") * (pair[0] == pair[1])
         ground = frame.problem.settings.model_dump(exclude={"start", "rate", "methods"}), pair
-        starts = zip(spans, frame.race.start[list(pair)], strict=True)
+        starts = zip(spans, frame.problem.on_map(frame.race.start)[list(pair)], strict=True)
         if ground != self._ground or not all(low < x < high for (low, high), x in starts):
             self.is_held = False
         if ground != self._ground and frame.problem.table is not None:
@@ -107,7 +107,8 @@ class ContourPlot(Plot):
     def paint(self, ink: Ink, frame: Frame) -> None:
         problem, pair = frame.problem, list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
-            points, colour = frame.trace(lane).sampled(400).points, method_colour(lane.method.key)
+            points = problem.on_map(frame.trace(lane).sampled(400).points)
+            colour = method_colour(lane.method.key)
             x, y = points[:, pair].T
             if lane.method.key == "annealing":  # its leaps would scribble over the map
                 ink.dots(x[-240:], y[-240:], faded(colour, 0.6), lane.method.name, size=3)
@@ -115,26 +116,26 @@ class ContourPlot(Plot):
                 ink.line(x, y, colour, lane.method.name)
             if lane is frame.lane:
                 ink.dots(x[:60], y[:60], colour, size=4.5)
-                gradient = problem.objective.gradient(points[-1])[pair]
+                gradient = problem.mapped.gradient(points[-1])[pair]
                 if frame.trace(lane).slopes[-1] > 1e-7 * frame.trace(lane).slopes[0]:
                     ink.arrow(x[-1], y[-1], *-gradient, theme().text)
             ink.marker(x[-1], y[-1], colour, lane.method.name)
         if problem.reference is not None:
             ink.cross(
-                *problem.objective.from_user(problem.reference)[pair], _("Minimum"), theme().text
+                *problem.mapped.from_user(problem.reference)[pair], _("Minimum"), theme().text
             )
-        ink.marker(*frame.race.start[pair], theme().text, _("Start"), hollow=True)
+        ink.marker(*problem.on_map(frame.race.start)[pair], theme().text, _("Start"), hollow=True)
         if not frame.race.step and not self.is_exporting:
             ink.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
 
     def clicked(self, x: float, y: float, pixel: QPointF) -> None:
         assert self.frame
         self.is_held = True
-        start: Vector = self.frame.race.start.copy()
+        start: Vector = self.frame.problem.on_map(self.frame.race.start).copy()
         start[list(self.plane.pair(self.frame))] = list(
             map(typed_from_pixel, (x, y), self.box.viewRange())
         )
-        typed = [float(rounded(value, 9)) for value in self.frame.problem.objective.to_user(start)]
+        typed = [float(rounded(value, 9)) for value in self.frame.problem.mapped.to_user(start)]
         self.controller.change({"start": tuple(typed)}, run=True)
 
     def _map(self) -> None:
@@ -145,7 +146,7 @@ class ContourPlot(Plot):
         across, up = ((1.01 * a - 0.01 * b, 1.01 * b - 0.01 * a) for a, b in self.box.viewRange())
         wanted = frame.race.objective, pair, across, up, tuple(rounded(v, 4) for v in through)
         if wanted != self._mapped:
-            self._mapped, objective = wanted, frame.problem.sketch()
+            self._mapped, objective = wanted, frame.problem.mapped
             side = 70 if frame.moving and len(through) > 2 else 220
             self.compute(
                 lambda progress: trace_contours(

@@ -32,7 +32,7 @@ class Cloud:
     @np.errstate(all="ignore")
     def of(cls, x: Vector, y: Vector) -> "Cloud":
         """However many rows there are, every outlier is kept."""
-        rows, spans = np.flatnonzero(np.isfinite(x + y)), (span_of(x), span_of(y, [0], margin=0.1))
+        rows, spans = np.flatnonzero(np.isfinite(x + y)), (span_of(x), span_of(y, [0], margin=0.17))
         if len(rows) > 5000:
             across, up = (
                 ((v[rows] - low) / (high - low) * CELLS).astype(int)

@@ -191,7 +191,7 @@ class Ink:
         if not np.isfinite(px + py):
             return
         metrics = self.painter.fontMetrics()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(self.area.width() * 0.7))
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(self.area.width() - 12))
         width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
         box = QRectF(px - align * width, py - height / 2, width, height)
         if backed:
@@ -200,13 +200,19 @@ class Ink:
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def legend(
-        self, entries: Sequence[tuple[str, Colour]], right: bool = True, low: bool = False
+        self,
+        entries: Sequence[tuple[str, Colour]],
+        right: bool = True,
+        low: bool = False,
+        under: str = "",
     ) -> None:
         height = self.painter.fontMetrics().height()
-        top = self.area.height() - 4 - height * len(entries) if low else 4
-        for place, (name, colour) in enumerate(entries):
-            px, py = self.area.width() - 4 if right else 4, top + height * (place + 0.5)
-            self.text(px, py, f"● {name}", colour, align=right)
+        lines = [(f"● {name}", colour) for name, colour in entries]
+        lines += [(under, theme().text)] * bool(under)
+        top = self.area.height() - 4 - height * len(lines) if low else 4
+        for place, (text, colour) in enumerate(lines):
+            px = self.area.width() - 4 if right else 4
+            self.text(px, top + height * (place + 0.5), text, colour, align=right)
 
     def _column(self, x: float) -> float:
         left, right = self.spans[0]

@@ -32,7 +32,7 @@ class Plane(QWidget):
         self.setLayout(layout)
 
     def pair(self, frame: Frame) -> tuple[int, int]:
-        names = frame.problem.working_names
+        names = frame.problem.names
         if names != self._names:
             self._names = names
             for choice in self.choices:
@@ -40,36 +40,38 @@ class Plane(QWidget):
                 choice.addItems(names)
             self.setVisible(len(names) > 2)
         kept = [names.index(name) for name in self._controller.plane if name in names]
-        first = int(len(names) > 2 and frame.problem.table is not None)  # skip the intercept
+        first = int(len(names) > 2 and names[0] == _("Intercept"))
         pair = (kept[0], kept[1]) if len(kept) == 2 else (first, min(first + 1, len(names) - 1))
         for choice, place in zip(self.choices, pair, strict=True):
             choice.setCurrentIndex(place)
         return pair
 
     def axis_names(self, frame: Frame) -> list[str]:
-        pattern = _("{name} (scaled)") if frame.problem.working_space else "{name}"
+        problem = frame.problem
+        is_scaled = problem.working_space and problem.mapped is problem.objective
+        pattern = _("{name} (scaled)") if is_scaled else "{name}"
         return [pattern.format(name=self._names[place]) for place in self.pair(frame)]
 
     def through(self, frame: Frame) -> Vector:
         """The point that the slice passes through, less what lies in the plane itself."""
-        point = frame.trace(frame.lane).points[-1].copy()
+        point = frame.problem.on_map(frame.trace(frame.lane).points[-1]).copy()
         point[list(self.pair(frame))] = 0
         return point
 
     def spans(self, frame: Frame) -> tuple[Span, Span]:
         """Around the start and the answer."""
         problem, pair = frame.problem, list(self.pair(frame))
-        start = frame.race.start[pair]
+        start = problem.on_map(frame.race.start)[pair]
         goal = (
             start
             if problem.reference is None
-            else problem.objective.from_user(problem.reference)[pair]
+            else problem.mapped.from_user(problem.reference)[pair]
         )
         middle, apart = (start + 2 * goal) / 3, np.abs(start - goal)
         size = np.abs([start, goal]).max() or 1.0
         reach = np.full(2, 1.2 * apart.max() if apart.max() > 0.05 * size else size)
-        if problem.table is not None and apart.min() > 0:  # unlike units get unlike ranges
-            reach = np.minimum(reach, 6 * apart)
+        if problem.table is not None:  # unlike units get unlike ranges
+            reach = np.minimum(reach, np.maximum(2 * apart, 0.2 * np.abs(goal)) + (goal == 0))
         elif problem.table is None and not problem.objective.is_quadratic and size < 8 * reach[0]:
             # Textbook landscapes have their other valleys around the origin.
             low, high = (

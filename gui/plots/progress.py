@@ -123,7 +123,7 @@ class GapPlot(StepPlot):
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
         if frame.problem.floor is None:
             return _("Gradient length"), Log()
-        return _("{value} above the minimum").format(value=frame.problem.value_name), Log()
+        return _("{value} − minimum").format(value=frame.problem.value_name), Log()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
         trace, floor = lane.history.trace.up_to(step), frame.problem.floor
@@ -169,7 +169,7 @@ class CoefficientPlot(StepPlot):
         heights, free = ink.pixels(np.zeros(len(goals)), goals)[:, 1], 8.0
         for place in np.argsort(heights):  # each name above its line, or below the name before
             py = max(heights[place] - 10, free)
-            ink.text(ink.area.width() - 8, py, names[place], theme().text, 1)
+            ink.text(ink.area.width() - 14, py, names[place], theme().text, 1)
             free = py + ink.painter.fontMetrics().height()
         if len(names) > MOST_TERMS:
             note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))

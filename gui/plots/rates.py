@@ -48,12 +48,10 @@ class RatePlot(Plot):
         ink.line(found.rates, found.steps, colour, found.method.name)
         if found.best:
             ink.marker(found.best, np.nanmin(found.steps), colour, _("Best rate"))
-            note = _("{method}: best near {rate}").format(
-                method=found.method.name, rate=rounded(found.best, 2)
-            )
+            note = _("best near {rate}").format(rate=rounded(found.best, 2))
         else:
             note = _("No rate converges in {count:,} steps.").format(count=found.limit)
-        ink.text(4, ink.area.height() - 12, note, look.text)
+        ink.legend([(found.method.name, colour)], right=False, low=True, under=note)
         if rate := frame.problem.settings.rate_of(found.method.key):
             ink.upright(rate, look.text)
 

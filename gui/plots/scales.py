@@ -129,7 +129,7 @@ class Axis(pg.AxisItem):
     def marks(self, length: float) -> list[Tick]:
         with np.errstate(all="ignore"):
             return self.ruler.ticks(
-                *self.range, length / (38 if self.orientation == "left" else 62)
+                *self.range, length / (28 if self.orientation == "left" else 54)
             )
 
     def tickValues(self, low: float, high: float, length: float) -> list[tuple[float, list[float]]]:

@@ -82,7 +82,7 @@ class BatchPlot(Plot):
     def reset(self, frame: Frame) -> None:
         super().reset(frame)
         self.use_rulers(LogSteps(), Log())
-        above = _("{value} above the minimum").format(value=frame.problem.value_name)
+        above = _("{value} − minimum").format(value=_("Loss"))
         self.name_axes(self.across_name(), above)
         self.compute(forecasting(frame).batch_races)
 

@@ -24,6 +24,7 @@ from gui.widgets import column, tooltip
 
 SIDE = 49  # grid points
 TALL = 0.55  # half the height of the box, whose floor reaches from -1 to 1
+FLOOR = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 HOME = (-0.55, 0.55, 1.0)  # turn, tilt and zoom
 
 
@@ -78,7 +79,7 @@ class SurfacePlot(Picture):
         wanted = tuple(rounded(value, 2 if frame.moving else 4) for value in through)
         self.notice = _("A map needs two unknowns.") * (pair[0] == pair[1])
         if wanted != self._surveyed and not self.jobs.busy and not self.notice:
-            self._surveyed, objective = wanted, frame.problem.sketch()
+            self._surveyed, objective = wanted, frame.problem.mapped
             with np.errstate(all="ignore"):
                 spans = self.plane.spans(frame)
 
@@ -116,13 +117,12 @@ class SurfacePlot(Picture):
         ink, pair = self._ink(painter), list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
             trace, colour = frame.trace(lane).sampled(300), method_colour(lane.method.key)
-            heights = trace.values
-            if trace.points.shape[1] > 2:  # laid onto the slice
-                points = np.tile(self.plane.through(frame), (len(trace), 1))
-                points[:, pair] = trace.points[:, pair]
-                cheap = frame.problem.sketch().cost < 20
-                heights = frame.problem.sketch().values(points) if cheap else heights
-            places = solid.place(*trace.points[:, pair].T, heights)
+            points, heights = frame.problem.on_map(trace.points), trace.values
+            if points.shape[1] > 2 and frame.problem.mapped.cost < 100:  # laid onto the slice
+                sliced = np.tile(self.plane.through(frame), (len(trace), 1))
+                sliced[:, pair] = points[:, pair]
+                heights = frame.problem.mapped.values(sliced)
+            places = solid.place(*points[:, pair].T, heights)
             places[np.abs(places).max(axis=1) > 1.5] = np.nan
             x, y, _depth = self._project(places).T
             if lane.method.key != "annealing":
@@ -186,8 +186,10 @@ class SurfacePlot(Picture):
         )
 
     def _paint_solid(self, painter: QPainter, solid: Solid, frame: Frame) -> None:
-        ink = self._ink(painter)
-        self._paint_axes(ink, solid, frame)
+        base = self._project(np.column_stack([FLOOR, np.full(4, -TALL)]))
+        painter.setPen(pen(theme().border))
+        painter.setBrush(faded(theme().grid, 0.5))
+        painter.drawPolygon(polygon(base[:, :2]))
         grid = solid.corners
         quads = np.stack(
             [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2
@@ -206,15 +208,10 @@ class SurfacePlot(Picture):
         for place, colour in enumerate((colours[order] @ [1 << 16, 1 << 8, 1]).tolist()):
             painter.setBrush(QColor.fromRgb(colour))
             painter.drawConvexPolygon(corners.mid(4 * place, 4))
+        self._paint_axes(self._ink(painter), solid, frame, base)
 
-    def _paint_axes(self, ink: Ink, solid: Solid, frame: Frame) -> None:
-        look, relief = theme(), solid.relief
-        floor = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-        base = self._project(np.column_stack([floor, np.full(5, -TALL)]))
-        ink.painter.setPen(pen(look.border))
-        ink.painter.setBrush(faded(look.grid, 0.5))
-        ink.painter.drawPolygon(polygon(base[:, :2]))
-        nearest = floor[base[:, 2].argmin()]
+    def _paint_axes(self, ink: Ink, solid: Solid, frame: Frame, base: Matrix) -> None:
+        look, relief, nearest = theme(), solid.relief, FLOOR[base[:, 2].argmin()]
         for axis, (name, values) in enumerate(
             zip(self.plane.axis_names(frame), (relief.x, relief.y), strict=True)
         ):
@@ -227,11 +224,11 @@ class SurfacePlot(Picture):
                 place: Vector = np.array([*(nearest * out), -TALL])
                 place[axis] = along
                 ink.text(*self._project(place)[:2], text, colour, 0.5, backed=False)
-        leftmost = floor[base[:, 0].argmin()]
+        leftmost = FLOOR[base[:, 0].argmin()]
         x, y, _depth = self._project(np.array([[*leftmost, -TALL], [*leftmost, TALL]])).T
         ink.line(x, y, look.border, width=1)
         for py, height in zip(y, (solid.low, solid.high), strict=True):
-            ink.text(x[0] - 2, py, rounded(height), look.muted, 1, backed=False)
+            ink.text(max(x[0] - 2, 46), py - 7, rounded(height), look.muted, 1)
         name = frame.problem.value_name
         name = _("{name}, log scale").format(name=name) if solid.is_compressed else name
-        ink.text(max(x[1] - 30, 0), y[1] - 16, name, look.text, backed=False)
+        ink.text(4, 10, _("Height: {name}").format(name=name), look.text, backed=False)

@@ -22,10 +22,10 @@ MOST_FIELDS = 60
 
 class ReportView(TableView):
     def __init__(self, controller: Controller):
-        super().__init__(controller, digits=7)
+        super().__init__(controller, digits=6)
         self.notes = label()
         self.add_words(label(_("Notes"), "heading"), self.notes)
-        self.columns.setStretch(0, 12)
+        self.columns.setStretch(0, 9)
         self._shown: object = None
 
     def reset(self, frame: Frame) -> None:
@@ -47,7 +47,8 @@ class ReportView(TableView):
             ]
         self.table.sheet_model.headings = headings
         self.table.show_sheet(Sheet.of_rows(_("Report"), [], rows[:-1]))
-        self.notes.setText("\n\n".join(notes) or _("Nothing here needs attention."))
+        self.notes.setText("\n\n".join(notes))
+        self.panel.setVisible(bool(notes))
 
 
 class PredictView(TableView):

@@ -104,10 +104,11 @@ class StepsView(TableView):
     rest = 0.25
 
     def __init__(self, controller: Controller):
-        super().__init__(controller)
+        super().__init__(controller, digits=9)
         self.title, self.rule = label(role="heading"), label(role="note")
         self.sums, self.space = label(), label(role="note")
-        self.sums.setStyleSheet(f"font-size: {self.font().pointSizeF() + 1.5}pt")
+        self.sums.setStyleSheet(f"font-size: {self.font().pointSizeF() + 1}pt")
+        self.columns.setStretch(0, 4)
         self.add_words(self.title, self.rule, self.sums, self.space)
         self._listed: Hashable = None
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -127,7 +128,7 @@ class StepsView(TableView):
         step = int(self.sheet.columns[0][place])  # type: ignore[arg-type]
         self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))
         self.rule.setText(lane.method.equation)
-        self.sums.setText("\n".join(working(frame.race, lane, problem.working_names, step)))
+        self.sums.setText("\n".join(working(frame.race, lane, problem.names, step)))
         tell(self.space, problem.working_space)
 
     def _step_chosen(self, index: QModelIndex) -> None:
