@@ -13,7 +13,7 @@ from engine.progress import Cancelled, Progress
 class Thread(QThread):
     """A thread that outlives whoever started it: destroying a running QThread aborts Qt."""
 
-    _running: ClassVar[set["Thread"]] = set()
+    running: ClassVar[set["Thread"]] = set()
 
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
@@ -26,7 +26,7 @@ class Thread(QThread):
         raise NotImplementedError
 
     def launch(self) -> None:
-        self._running.add(self)
+        self.running.add(self)
         self.start()
 
     def run(self) -> None:
@@ -44,14 +44,14 @@ class Thread(QThread):
 
     @classmethod
     def finish_all(cls) -> None:
-        for thread in list(cls._running):
+        for thread in list(cls.running):
             thread.abandon()
-        for thread in list(cls._running):
+        for thread in list(cls.running):
             thread._retire()
 
     def _retire(self) -> None:
         self.wait()
-        self._running.discard(self)
+        self.running.discard(self)
         self.deleteLater()
         on_finished, self.on_finished = self.on_finished, None
         if on_finished:
@@ -139,7 +139,7 @@ class Sweeper(QTimer):
 
     def _sweep(self) -> None:
         young, middle, old = gc.get_count()
-        if old > 2 and not Thread._running:  # a full sweep is long enough to drop a frame
+        if old > 2 and not Thread.running:  # a full sweep is long enough to drop a frame
             gc.collect(2)
         elif young > 700:
             gc.collect(1 if middle > 5 else 0)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 from engine.arrays import Indices
-from engine.export.workbook import _csv_text
+from engine.export.workbook import spreadsheet_text
 from engine.progress import Progress, unwatched
 from engine.sheet import Sheet
 
@@ -17,8 +17,8 @@ def tab_separated(
     text = io.StringIO()
     writer = csv.writer(text, "excel-tab", lineterminator="\n")
     if sheet.headers and len(rows) == len(sheet) and len(rows) * len(columns) > 1:
-        writer.writerow(_csv_text(sheet.headers[place]) for place in columns)
+        writer.writerow(spreadsheet_text(sheet.headers[place]) for place in columns)
     for done, row in enumerate(rows.tolist()):
         progress(done / len(rows))
-        writer.writerow(_csv_text(sheet.columns[place][row]) for place in columns)
+        writer.writerow(spreadsheet_text(sheet.columns[place][row]) for place in columns)
     return text.getvalue().removesuffix("\n")

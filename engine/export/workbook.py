@@ -14,7 +14,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from engine.export.atomic import atomic
+from engine.atomic import atomic
 from engine.progress import Progress, unwatched
 from engine.sheet import Cell, Sheet, cell_text
 
@@ -31,11 +31,13 @@ def write_csv(path: str | Path, sheet: Sheet, progress: Progress = unwatched) ->
     with atomic(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         if sheet.headers:
-            writer.writerow(map(_csv_text, sheet.headers))
-        writer.writerows(map(_csv_text, row) for row in _rows(sheet, range(len(sheet)), progress))
+            writer.writerow(map(spreadsheet_text, sheet.headers))
+        writer.writerows(
+            map(spreadsheet_text, row) for row in _rows(sheet, range(len(sheet)), progress)
+        )
 
 
-def _csv_text(cell: Cell) -> str:
+def spreadsheet_text(cell: Cell) -> str:
     """An apostrophe keeps Excel from running text as a formula."""
     if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")):
         return f"'{cell}"

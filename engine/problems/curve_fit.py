@@ -129,7 +129,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
     @cached_property
     def mapped(self) -> CurveLoss:
         """Scaling mixes the parameters, so maps keep to the user's own."""
-        return CurveLoss(self.fit, False, self.settings.loss == "half-mse", sketch=True)
+        return CurveLoss(self.fit, False, self.settings.loss == "half-mse").on_sample()
 
     def fitted(self, point: Vector) -> Vector:
         return self.fit.predict(point, self._drawn)

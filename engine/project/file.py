@@ -9,11 +9,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
+from engine.atomic import atomic
 from engine.data.options import ImportOptions
 from engine.data.receipt import Receipt
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.export.atomic import atomic
 from engine.i18n import _
 from engine.problems.registry import TITLES, problem_type
 from engine.progress import Progress, unwatched

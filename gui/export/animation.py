@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.export.atomic import atomic
+from engine.atomic import atomic
 from engine.i18n import _
 from engine.progress import Progress
 from gui.playback import Playback

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QMarginsF, QSizeF, QUrl
 from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
-from engine.export.atomic import atomic
+from engine.atomic import atomic
 from engine.export.bundle import settings_rows
 from engine.i18n import _
 from engine.optimize.race import Race

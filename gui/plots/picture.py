@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QIm
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from engine.atomic import atomic
 from engine.errors import InputError
-from engine.export.atomic import atomic
 from engine.i18n import _
 from gui.controller import Controller
 from gui.theme import theme

@@ -8,9 +8,9 @@ import numpy as np
 import openpyxl
 import pytest
 
+from engine.atomic import atomic
 from engine.errors import InputError
 from engine.export import workbook
-from engine.export.atomic import atomic
 from engine.export.workbook import write_csv, write_workbook
 from engine.progress import Cancelled
 from engine.sheet import Sheet

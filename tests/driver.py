@@ -1,0 +1,84 @@
+"""Works the real window for tests, benchmarks and screenshots."""
+
+import time
+
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+
+from gui.jobs import Thread
+from gui.window import Window
+from gui.worker import FLAT_OUT
+
+
+def pause(seconds):
+    """Runs the event loop. QTest.qWait would hold Python's lock, and starve the workers."""
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop, loop.quit)
+    loop.exec()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def until(condition, timeout=30):
+    deadline = time.perf_counter() + timeout
+    while not condition():
+        assert time.perf_counter() < deadline, "it did not happen in time"
+        pause(0.002)
+
+
+def settle(timeout=30):
+    """Waits until no thread is at work, nor about to be."""
+    quiet = 0
+
+    def is_settled():
+        nonlocal quiet
+        quiet = 0 if Thread.running else quiet + 1
+        return quiet > 4
+
+    until(is_settled, timeout)
+
+
+def open_window(home, size=(1366, 738)):
+    window = Window(home)
+    window.resize(*size)
+    window.show()
+    until(lambda: window.tabs)
+    window.activateWindow()
+    settle()
+    return window
+
+
+def close_window(window):
+    window.document.is_modified = False
+    until(window.close)
+    window.deleteLater()
+    pause(0)
+
+
+def click(widget, *where):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, *where)
+
+
+def type_into(tab, name, text):
+    """Replaces what a field of the form holds, key by key."""
+    field = tab.form.lines[name].editor.field
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Delete)
+    QTest.keyClicks(field, text)
+    settle()
+
+
+def run(tab):
+    """Presses Run, flat out, and gives the verdict."""
+    tab.transport.speed.setCurrentIndex(tab.transport.speed.count() - 1)
+    assert tab.controller.playback.speed == FLAT_OUT
+    click(tab.transport.run)
+    settle()
+    return tab.verdict_bar.verdict
+
+
+def show(tab, title):
+    """Turns to the view with this title."""
+    deck = next(deck for deck in (*tab.decks, tab.tables) if title in deck.titles)
+    deck.bar.setCurrentIndex(deck.titles.index(title))
+    settle()
+    return deck.view
