@@ -9,6 +9,7 @@ from engine.arrays import Matrix, Vector
 from engine.progress import Progress, unwatched
 
 BLOCK_CELLS = 1 << 17  # a block stays in the processor's cache
+ONE_THREAD = 200_000  # multiplications that OpenBLAS does without a second thread
 
 
 def blocks(
@@ -60,8 +61,8 @@ def measure(
     sums, products = np.zeros(width), np.zeros((width, width))
     for rows in blocks(count, width, progress):
         block = columns(rows, shift)
-        sums += block @ np.ones(block.shape[1])
-        products += block @ block.T
+        sums += block.sum(axis=1)
+        products += _inner_products(block)
     offsets = sums / count
     covariance = products / count - np.outer(offsets, offsets)
     spreads = np.sqrt(np.maximum(covariance.diagonal(), 0))
@@ -69,3 +70,17 @@ def measure(
     correlation = np.clip(covariance / np.outer(divisors, divisors), -1, 1)
     np.fill_diagonal(correlation, 1)
     return Moments(count, shift + offsets, spreads, correlation)
+
+
+def _inner_products(block: Matrix) -> Matrix:
+    """block @ block.T. Narrow blocks go in strips that are too small for BLAS to share out.
+
+    Its threads gain little on them, and wait long for each other when a core is busy.
+    """
+    width, count = block.shape
+    length = ONE_THREAD // width**2
+    if length < 64:
+        return block @ block.T
+    whole = count - count % length
+    strips = block[:, :whole].reshape(width, whole // length, length).swapaxes(0, 1)
+    return (strips @ strips.mT).sum(axis=0) + block[:, whole:] @ block[:, whole:].T
