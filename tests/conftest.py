@@ -1,9 +1,11 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from engine.cli.commands import run
 from engine.i18n import set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -24,3 +26,16 @@ def reference_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set DESCENT_REFERENCE_DATA to the folder of NIST sets and real files")
     return Path(folder)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `descent-lab` in this process, and gives its JSON."""
+
+    def run_with_json(*arguments):
+        status = run([*map(str, arguments), "--json"])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return json.loads(printed.out)
+
+    return run_with_json

@@ -17,7 +17,7 @@ from engine.progress import Progress, unwatched
 
 RATES = 200
 FLAT = 1e-6  # of the first slope
-CHECK_EVERY = 25  # steps between looks at whether any run is still going
+CHUNK = 25  # steps that are judged together
 
 
 @dataclass(frozen=True)
@@ -67,23 +67,23 @@ def explore(
     probe = _Rows(objective, settings.seed, limit)
     walk = method.rule(
         probe,
-        np.tile(start, (RATES, 1)),
+        np.asfortranarray(np.tile(start, (RATES, 1))),
         settings.tuning_of(method.key),
         repeat(cast(float, rates[:, None])),
     )
-    first = np.abs(objective.gradient(start)).max()
-    steps = np.full(RATES, np.nan)
+    flat = FLAT * np.abs(objective.gradient(start)).max()
+    # Counted to the last steep place, since momentum passes through flat ones on its way.
+    steps = np.zeros(RATES)
     x = previous = np.tile(start, (RATES, 1))
-    for done in range(0, limit, CHECK_EVERY):
+    for done in range(0, limit, CHUNK):
         progress(done / limit)
         gradients = []
-        for _ in range(CHECK_EVERY):
+        for _ in range(CHUNK):
             previous, x = x, next(walk)[0]
             gradients.append(probe.latest)
-        flat = (np.abs(gradients) <= FLAT * first).all(axis=2)
-        arrived = np.isnan(steps) & flat[-1] & flat[-2]
-        # The step after which it stayed flat: momentum passes through flat places on its way.
-        steps[arrived] = done + CHECK_EVERY - flat[::-1].cumprod(axis=0).sum(axis=0)[arrived]
+        steep = ~(np.abs(gradients) <= flat).all(axis=2)
+        steps = np.where(steep.any(axis=0), done + CHUNK - steep[::-1].argmax(axis=0), steps)
+    steps[steep[-2:].any(axis=0)] = np.nan
     values = objective.values(x)
     sank = values < objective.value(start) + abs(objective.value(start)) * 1e-12
     steps[~sank] = np.nan

@@ -99,6 +99,8 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
             return [reason], _auto_rate(race, lane)
         case Cause.LOOSE_RULE:
             reason = _("The tolerance was met while the minimum was still some way off.")
+            if lane.typed_rate and ending.error > 0.1:  # its steps were too short to notice
+                return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
             return [reason], Fix(_("Use the automatic stopping rule"), FULL_RUN)
         case Cause.OVERSHOOT if lane.batched:
             reason = _("The rate is too large for batches of this size, so each step overshoots.")

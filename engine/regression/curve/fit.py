@@ -1,6 +1,7 @@
 """From a model and a table to a fit, or to the reason why there is none."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from engine.regression.model import listed
 from engine.regression.moments import part
 from engine.table import Table
 
+_GOOD_FIT = 0.9  # R²; below it, the search looks for a better fit than the start led to
 _SAMPLE_ROWS = 4000  # a larger table is first fitted on this many
 
 
@@ -31,12 +33,29 @@ def fit_curve(
     progress: Progress = unwatched,
 ) -> CurveFit:
     """Start values that are not given are searched for. A failed fit raises an InputError."""
+    fit = _fit_from(model, table, dict(start or {}), dict(fixed or {}), seed, progress)
+    # A poor start can lead to a poor local minimum, which must not pass for least squares.
+    if start and not fit.r_squared > _GOOD_FIT:
+        with suppress(InputError):
+            searched = _fit_from(model, table, {}, dict(fixed or {}), seed, progress)
+            if searched.loss < 0.8 * fit.loss:
+                searched.start = fit.start
+                return searched
+    return fit
 
+
+def _fit_from(
+    model: CurveModel,
+    table: Table,
+    start: dict[str, float],
+    fixed: dict[str, float],
+    seed: int,
+    progress: Progress,
+) -> CurveFit:
     def stage(fraction: float) -> Progress:
         """For work that passes over the rows an unknown number of times."""
         return part(progress, fraction, fraction)
 
-    start, fixed = dict(start or {}), dict(fixed or {})
     _check_values(model, start, "start")
     _check_values(model, fixed, "fixed")
     curve, left_out = join(model, table, fixed, stage(0))

@@ -1,0 +1,87 @@
+import pytest
+
+from tests.solving import minimize, with_fix
+
+FIXABLE = [
+    ("x^2", {"start": (1,), "rate": 1}, "oscillating", "below 1,"),
+    (
+        "x^2",
+        {"start": (1,), "rate": 1, "stop": "change", "tolerance": 1e-9},
+        "oscillating",
+        "below 1,",
+    ),
+    ("x^2", {"start": (1,), "rate": 1.1}, "diverged", "below 1,"),
+    ("x^2", {"start": (1,), "rate": 1.001}, "diverged", "below 1,"),
+    ("x^2", {"start": (1,), "rate": 1.1, "steps": 5}, "diverged", "overshoots"),
+    ("x^2", {"start": (1,), "rate": 4, "methods": ["momentum"]}, "diverged", "below 1.9."),
+    ("x^4", {"start": (2,), "rate": 1}, "diverged", "too large"),
+    ("e^x - 2x", {"start": (-3,), "rate": 500}, "diverged", "too large"),
+    ("abs(x-1)", {"start": (0.33,), "rate": 0.1}, "oscillating", "to and fro"),
+    ("x^2", {"start": (1,), "rate": 1e-9, "steps": 1000}, "step_limit", "7e9 steps"),
+    ("x^2", {"start": (1,), "rate": 1e-30}, "step_limit", "stalled"),
+    ("x^2", {"start": (1,), "rate": 0.999, "steps": 100}, "step_limit", "Too slow"),
+    ("x^4", {"start": (1,), "rate": 0.01, "steps": 5000}, "step_limit", "Too slow"),
+    ("(x-1)^2", {"start": (1e6,), "steps": 25}, "step_limit", "Too slow"),
+    (
+        "x^2",
+        {"start": (1,), "rate": 1e-9, "stop": "change", "tolerance": 1e-6},
+        "stopped",
+        "stopping rule",
+    ),
+    ("1e-12(x-3)^2", {"start": (1,), "rate": 0.1, "tolerance": 1e-6}, "stopped", "stopping rule"),
+    ("x^4 - x^2", {"start": (0,)}, "not_a_minimum", "local maximum"),
+    ("x^2 - y^2 + y^4", {"start": (1, 0)}, "not_a_minimum", "saddle"),
+    ("x*ln(x)", {"start": (-1,)}, "undefined", "not defined at the start"),
+    ("x*ln(x)", {"start": (2,), "rate": 2}, "undefined", "backs off"),
+    ("x^3 - 3x", {"start": (-2,)}, "diverged", "no lowest value"),
+    ("-x^2", {}, "diverged", "no lowest value in that direction"),
+]
+
+
+@pytest.mark.parametrize(("formula", "settings", "outcome", "words"), FIXABLE)
+def test_a_failure_is_named_and_its_fix_works(formula, settings, outcome, words):
+    result = minimize(formula, **settings)
+    assert result.outcome == outcome
+    assert words in result.message
+    assert all(abs(number) < float("inf") for number in result.point)
+    assert with_fix(result).outcome == "converged"
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "outcome"),
+    [
+        ("x^2-y^2", (1, 0), "not_a_minimum"),
+        ("x^3", (0,), "not_a_minimum"),
+        ("x^3", (1,), "not_a_minimum"),
+        ("x^3 + 1", (0,), "not_a_minimum"),
+        ("-x^4", (0,), "not_a_minimum"),
+        ("-abs(x)", (0,), "not_a_minimum"),
+        ("x^2 + y^3", (1, 0), "not_a_minimum"),
+        ("x y", (0, 0), "not_a_minimum"),
+        ("-e^(-x^2)", (40,), "not_a_minimum"),
+        ("x", (1,), "diverged"),
+        ("x^2 + y", (1, 1), "diverged"),
+        ("e^x", (1,), "diverged"),
+        ("1/x", (1,), "diverged"),
+        ("sqrt(x)", (1,), "undefined"),
+        ("x^4", (0,), "converged"),
+        ("(x+y)^2", (1, 2), "converged"),
+        ("x^2 y^2", (1, 2), "converged"),
+    ],
+)
+def test_only_a_minimum_is_called_one(formula, start, outcome):
+    assert minimize(formula, start=start).outcome == outcome
+
+
+def test_a_straight_line_diverges_at_a_typed_rate_too():
+    assert minimize("x", rate=0.1, steps=100).outcome == "diverged"
+
+
+def test_divergence_stops_early():
+    assert minimize("x^2", start=(1,), rate=1.1, steps=10**6, stop="never").steps < 100
+
+
+def test_digits_are_not_claimed_beyond_what_rounding_allows():
+    result = minimize("x^4-4x^3+6x^2-4x+1", start=(2,))
+    claimed = int(result.message.split("right to ")[1].split()[0])
+    assert abs(result.point[0] - 1) < 10.0 ** (1 - claimed)

@@ -1,0 +1,164 @@
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from engine.cli.commands import run
+from engine.project.file import save_project
+from engine.project.lessons import EXERCISES
+from engine.project.model import Project
+from resources import FOLDER
+
+SHOPS = FOLDER / "samples" / "shops.csv"
+
+
+def test_minimize(command):
+    result = command("minimize", "(x10-1)^2 + (x2+2)^2", "--start=-1.2,1", "--method", "gd,adam")
+    assert result["variables"] == ["x2", "x10"]
+    assert [each["method"] for each in result["runs"]] == ["gd", "adam"]
+    for each in result["runs"]:
+        assert (each["outcome"], each["point"]) == ("converged", pytest.approx([-2, 1]))
+        assert each["message"].startswith("Converged")
+
+
+@pytest.mark.parametrize("formula", ["-x^2", "-h^2", "- x"])
+def test_a_formula_may_begin_with_a_minus(command, formula):
+    assert command("minimize", formula, "--start", "-1")["runs"][0]["outcome"] == "diverged"
+
+
+def test_settings_of_one_method(command):
+    options = ["--method", "momentum", "--set", "momentum.beta=0.5", "--set", "momentum.rate=0.25"]
+    result = command("minimize", "x^2", "--start", "1", "--steps", "2", "--rate", "auto", *options)
+    assert result["runs"][0]["point"] == [0]
+
+
+def test_what_is_not_finite_is_null(command):
+    assert command("minimize", "ln(x)", "--start=-1")["runs"][0]["value"] is None
+
+
+def test_sqrt(command):
+    assert command("sqrt", "2")["root"] == pytest.approx(math.sqrt(2), rel=1e-15)
+
+
+def test_regress(command, tmp_path):
+    (new := tmp_path / "new.csv").write_text("distance,area\n100,8\n900,8\n")
+    result = command(
+        "regress", SHOPS, "--feature", "distance", "--feature", "area", "--predict", new
+    )
+    fit = result["least_squares"]
+    assert (fit["terms"], fit["rows_used"], fit["dropped"]) == (
+        ["Intercept", "distance", "area"],
+        10,
+        [],
+    )
+    assert fit["standard_errors"] == pytest.approx([55.7383441540, 0.0781407434, 6.2561170871])
+    assert fit["r_squared"] == pytest.approx(0.9452358527)
+    assert result["runs"][0]["point"] == pytest.approx(fit["coefficients"], rel=1e-9)
+    near, far = result["predictions"]
+    assert near["Predicted sales"] == pytest.approx(65.323916389 + 8 * 41.5134782564 - 34.08826857)
+    assert "outside the training range" in far["Note"]
+
+
+def test_import_options_and_the_receipt(command, tmp_path):
+    (path := tmp_path / "t.csv").write_text("x;g;y\n1;1;1,000\n2;2;3,000\n3;1;4,000\n5;2;9,000\n")
+    result = command("regress", path, "--decimal", ".", "--type", "g=text", "--no-intercept")
+    assert result["least_squares"]["coefficients"] == pytest.approx(
+        [(1000 + 6000 + 12000 + 45000) / 39]
+    )
+    assert result["receipt"][0].startswith("4 rows, 3 columns")
+
+
+def test_forecast_and_fit(command, tmp_path):
+    values = [1.0, 2.0]
+    for day in range(40):
+        values.append(0.5 + 0.3 * values[-1] - 0.9 * values[-2] + math.sin(day**2) * 1e-9)
+    (path := tmp_path / "t.csv").write_text("p_change\n" + "\n".join(map(repr, values[::-1])))
+    result = command("forecast", path, "--newest-first", "--holdout", "0")
+    assert result["least_squares"]["coefficients"] == pytest.approx([0.5, 0.3, -0.9])
+    assert result["forecast"]["next"] == pytest.approx(0.5 + 0.3 * values[-1] - 0.9 * values[-2])
+    path.write_text("x,y\n" + "".join(f"{x},{3 * (1 - math.exp(-x / 2))}\n" for x in range(1, 9)))
+    for options in ([], ["--start=2,1"], ["--start", "auto,1"]):
+        fit = command("fit", path, "y = b1*(1-exp(-b2*x))", *options)["least_squares"]
+        assert (fit["terms"], fit["coefficients"]) == (["b1", "b2"], pytest.approx([3, 0.5]))
+
+
+def test_run(command, tmp_path):
+    path = tmp_path / "lesson.dlab"
+    pages = {"many_variables": EXERCISES["tilted"].page(), "square_root": EXERCISES["root"].page()}
+    save_project(path, Project(pages, "many_variables"))
+    assert command("run", path)["runs"][0]["steps"] == 142
+    assert command("run", path, "--tab", "square-root")["root"] == 2.2360679774997845
+
+
+def test_the_workbook(command, tmp_path):
+    (table := tmp_path / "t.csv").write_text("=1+1,y\n1,3\n2,5\n3,8\n4,9\n")
+    command("regress", table, "--predict", table, "--export", path := tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames[:2] == ["Report", "Results"]
+    assert {"Residuals", "Predictions", "Settings"} < set(book.sheetnames)
+    name, slope = book["Report"]["A18"], book["Report"]["B18"]
+    assert (name.value, name.data_type, slope.value) == ("=1+1", "s", pytest.approx(2.1))
+    assert any("4 rows, 2 columns" in str(cell.value) for cell in book["Settings"]["B"])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["regress", SHOPS],
+        ["forecast", FOLDER / "samples" / "oil.csv"],
+        ["sqrt", 9],
+        ["minimize", "x^2+x"],
+        ["fit", SHOPS, "sales = a*area^b"],
+    ],
+)
+def test_readable_output(capsys, arguments):
+    assert run(list(map(str, arguments))) == 0
+    printed = capsys.readouterr().out
+    assert "Gradient descent: Converged" in printed
+    assert "nan" not in printed.split()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["minimize", "x^2+"], "^"),
+        (["minimize", "__import__('os')"], "descent-lab"),
+        (["minimize", "x^2", "--rate", "nan"], "finite"),
+        (["minimize", "x^2", "--rate", "-1"], "above 0"),
+        (["minimize", "x^2", "--steps", "1.5"], "whole number"),
+        (["minimize", "x^2", "--method", "sgd"], "no method “sgd”"),
+        (["minimize", "x^2", "--start", "1,2"], "one number for each"),
+        (["minimize", "x^2", "--start", "inf"], "finite"),
+        (["minimize", "x^2", "--set", "beta=1"], "--set"),
+        (["minimize", "x^2", "--set", "adam.beta=1"], "below 1"),
+        (["minimize", "x^2", "--export", "out.doc"], ".xlsx"),
+        (["sqrt", "-4"], "no real square root"),
+        (["sqrt", "five"], "not a number"),
+        (["regress", "missing.csv"], "no file"),
+        (["regress", SHOPS, "--target", "price"], "no column “price”"),
+        (["regress", SHOPS, "--degree", "9"], "more terms"),
+        (["regress", SHOPS, "--export", SHOPS], "overwrite"),
+        (["forecast"], "--ticker"),
+        (["run", SHOPS], "not a Descent Lab project"),
+        (["nonsense", "x"], "usage"),
+    ],
+)
+def test_bad_input_exits_with_two_and_names_the_cause(capsys, arguments, words):
+    assert run(list(map(str, arguments))) == 2
+    printed = capsys.readouterr()
+    assert words in printed.err
+    assert not printed.out
+
+
+def test_the_commands_load_no_qt():
+    main = Path(__file__).parents[2] / "main.py"
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", main, "regress", SHOPS],
+        capture_output=True,
+        check=True,
+    )
+    assert b"engine.problems.linear" in ran.stderr
+    assert b"PySide6" not in ran.stderr

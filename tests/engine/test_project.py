@@ -1,0 +1,149 @@
+import errno
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.data.load import load
+from engine.errors import InputError
+from engine.problems.registry import TITLES, problem_type
+from engine.progress import Cancelled
+from engine.project.file import open_project, save_project
+from engine.project.model import Page, Project
+from tests.solving import finish
+from tests.tables import table_of
+
+VERSION_1 = Path(__file__).parents[1] / "projects" / "version-1.dlab"
+AWKWARD = (
+    "标题\n日期,<b>x,类别,y\n2024-01-01,0.1,甲,1\n2024-01-02,,乙,2\n,0.3,,4\n2024-01-04,0.7,甲,7\n"
+)
+
+
+def run(key, page):
+    return finish(problem_type(key)(page.settings, page.table))
+
+
+@pytest.fixture
+def project(tmp_path):
+    (table := tmp_path / "表.csv").write_text(AWKWARD, encoding="gbk")
+    pages = {key: Page.opening(key) for key in TITLES}
+    settings = pages["regression"].settings.changed(
+        batch=2, seed=7, steps=50, tuning={"adam": {"beta": 0.5}}
+    )
+    pages["regression"] = Page(settings, load(table), table_of(**{"<b>x": [0.5]}), "看这里 <i>")
+    return Project(pages, "regression")
+
+
+def test_a_project_gives_the_same_results_once_its_source_has_gone(project, tmp_path):
+    save_project(path := tmp_path / "p.dlab", project)
+    (tmp_path / "表.csv").unlink()
+    opened = open_project(path)
+    assert opened.current == "regression"
+    for key, page in project.pages.items():
+        same = opened.pages[key]
+        assert (same.settings, same.note) == (page.settings, page.note)
+        np.testing.assert_array_equal(run(key, same).trace.rows, run(key, page).trace.rows)
+    page, same = project.pages["regression"], opened.pages["regression"]
+    assert (same.source.receipt, same.source.path) == (page.source.receipt, page.source.path)
+    for table, copy in ((page.table, same.table), (page.new_rows, same.new_rows)):
+        np.testing.assert_array_equal(table.row_numbers, copy.row_numbers)
+        for a, b in zip(table.columns, copy.columns, strict=True):
+            assert (a.name, a.kind, a.is_label) == (b.name, b.kind, b.is_label)
+            np.testing.assert_array_equal(a.values, b.values)
+
+
+def test_no_path_of_its_author_is_saved(project, tmp_path):
+    (tmp_path / "class").mkdir()
+    save_project(path := tmp_path / "class" / "p.dlab", project)
+    assert tmp_path.name.encode() not in path.read_bytes()
+    assert open_project(path).pages["regression"].source.path is None
+
+
+def test_version_1_always_opens():
+    project = open_project(VERSION_1)
+    assert (set(project.pages), project.current) == (set(TITLES), "regression")
+    results = {key: run(key, page) for key, page in project.pages.items()}
+    assert results["one_variable"].point == [-0.49999999747554896]
+    assert results["many_variables"].steps == 142
+    assert results["square_root"].point == [2.2360679774997845]
+    assert results["forecast"].problem.settings.batch == 30
+    assert results["curve_fit"].problem.settings.fixed == {"c": 20}
+    assert results["regression"].point == pytest.approx([2, 4, 9])
+    page = project.pages["regression"]
+    assert [column.kind for column in page.table.columns] == ["date", "text", "number"]
+    assert (page.note, page.new_rows.columns[0].values[0]) == ("类别回归", "B")
+    assert "GBK" in page.source.receipt.summary()
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "full"), Cancelled()])
+def test_a_failed_save_leaves_the_old_file_whole(project, tmp_path, failure):
+    save_project(path := tmp_path / "p.dlab", project)
+    before = path.read_bytes(), set(tmp_path.iterdir())
+
+    def fail(fraction):
+        if fraction > 0:
+            raise failure
+
+    with pytest.raises((InputError, Cancelled)):
+        save_project(path, replace(project, current="forecast"), fail)
+    assert (path.read_bytes(), set(tmp_path.iterdir())) == before
+
+
+def rewritten(path, change=None, members=(), compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w", compression) as new:
+        index = json.loads(old.read("project.json"))
+        if change:
+            change(index)
+        content = {name: old.read(name) for name in old.namelist()} | {
+            "project.json": json.dumps(index)
+        }
+        for name, data in (content | dict(members)).items():
+            new.writestr(name, data)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("change", "members", "words"),
+    [
+        (lambda index: index.update(version=2, pages=3), {}, "newer"),
+        (lambda index: index.update(format="other"), {}, "damaged"),
+        (lambda index: index.update(current="os"), {}, "damaged"),
+        (lambda index: index["pages"]["regression"]["settings"].update(rate="fast"), {}, "damaged"),
+        (lambda index: index["pages"]["regression"]["table"].update(rows=10**12), {}, "damaged"),
+        (lambda index: index["pages"]["regression"].update(table=None), {}, "damaged"),
+        (None, {"project.json": "[" * 100_000}, "damaged"),
+        (None, {"regression/table/1": "[1, 2, 3, 4, 5, 6]"}, "damaged"),
+        (None, {"regression/table/2": b"short"}, "damaged"),
+        (None, {"regression/table/2": bytes(60_000_000)}, "too large"),
+    ],
+)
+def test_a_bad_project_is_refused(tmp_path, change, members, words):
+    with pytest.raises(InputError, match=words):
+        open_project(rewritten(tmp_path / "p.dlab", change, members, zipfile.ZIP_DEFLATED))
+
+
+def test_random_damage_is_refused_or_harmless(tmp_path):
+    whole, random = VERSION_1.read_bytes(), np.random.default_rng(0)
+    expected, refusals = open_project(VERSION_1).pages["regression"].settings, 0
+    for trial in range(150):
+        data, place = bytearray(whole), int(random.integers(len(whole)))
+        data[-1 - place % 1500 if trial % 2 else place] ^= 1 << trial % 8
+        (path := tmp_path / "p.dlab").write_bytes(data[:place] if trial % 5 == 0 else data)
+        try:
+            assert open_project(path).pages["regression"].settings == expected
+        except InputError:
+            refusals += 1
+    assert refusals > 75
+
+
+@pytest.mark.parametrize(
+    "name", ["../secret.csv", "/etc/passwd", "//host/share/a.csv", "C:\\a.csv"]
+)
+def test_reload_cannot_be_pointed_out_of_the_projects_folder(tmp_path, name):
+    path = rewritten(
+        tmp_path / "p.dlab", lambda index: index["pages"]["regression"].update(file=name)
+    )
+    assert open_project(path).pages["regression"].source.path is None
