@@ -56,6 +56,11 @@ class CurveLoss(Objective):
         sketch._use(self._sample)
         return sketch
 
+    @property
+    def scaling(self) -> tuple[Vector, Matrix, Matrix]:
+        """The origin, axes and tilt of `to_user`."""
+        return self._origin, self._axes, self._tilt
+
     def to_user(self, points: Matrix) -> Matrix:
         moves = points @ self._axes.T
         return (self._origin + moves) * np.exp(moves @ self._tilt.T)

@@ -1,0 +1,193 @@
+"""The first half of an exported script: f and its gradient, for each kind of problem."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Matrix
+from engine.export.source import Writer, array, comment, identifiers, listed, literal
+from engine.formula.formula import Formula
+from engine.formula.program import Program
+from engine.i18n import _
+from engine.optimize.race import Lane
+from engine.problems.base import Problem
+from engine.problems.curve_fit import CurveFitting
+from engine.problems.function import FunctionProblem
+from engine.problems.linear import LinearProblem
+from engine.problems.square_root import SquareRoot
+from engine.regression.curve.loss import CurveLoss
+
+
+@dataclass(frozen=True)
+class Data:
+    """What the script knows as `data`: the inputs, then the target."""
+
+    names: Sequence[str]
+    length: int
+    rows: Callable[[slice], Matrix]
+
+
+@dataclass(frozen=True)
+class Listing:
+    paragraphs: list[str]
+    answer: str = "point"  # in the user's units
+    value: str = "f(point)"
+    data: Data | None = None
+
+
+def listing_of(problem: Problem[Any], lane: Lane) -> Listing:
+    match problem:
+        case FunctionProblem():
+            return _formula(problem.formula, lane.history.trace.points)
+        case SquareRoot():
+            return _square_root(problem)
+        case LinearProblem():
+            return _linear(problem, lane.batched)
+        case CurveFitting():
+            return _curve(problem)
+    raise NotImplementedError(type(problem))
+
+
+def function(head: str, *lines: str) -> str:
+    return "\n".join([f"def {head}:", *(f"    {line}" for line in lines)])
+
+
+def _unpacking(names: Sequence[str]) -> str:
+    return f"{', '.join(names)} = point{'' if names[1:] else '[0]'}"
+
+
+def _formula(formula: Formula, visited: Matrix) -> Listing:
+    names = identifiers(formula.variables)
+    unpacking = _unpacking(list(names.values()))
+    # Far out, the derivative of 1/(1 + eˣ) is ∞/∞ unless the exponent is capped, as the app does.
+    plain = Program(formula.gradient, formula.variables).on_arrays(*visited.T)
+    overflows = any(np.isnan(slope).any() for slope in plain)
+    value, slopes = Writer([formula.expression], names), Writer(formula.gradient, names, overflows)
+    gradient = f"return np.array({listed(slopes.results, 4)})"
+    return Listing(
+        [
+            function("f(point)", unpacking, *value.lines, f"return {value.results[0]}"),
+            function("gradient(point)", unpacking, *slopes.lines, gradient),
+        ]
+    )
+
+
+def _square_root(problem: SquareRoot) -> Listing:
+    number, well = literal(problem.settings.number), problem.objective
+    functions = [
+        function("f(point)", "a = point[0]", "return (a**2 - b)**2"),
+        function("gradient(point)", "a = point[0]", "return np.array([4 * a * (a**2 - b)])"),
+    ]
+    if well.unit == 1:
+        return Listing([f"b = {number}", *functions])
+    why = comment(_("Descent works on b scaled to between 1 and 4, so that one rate suits any b."))
+    scaling = f"{why}\nunit = {literal(well.unit)}\nb = {number} / unit / unit"
+    return Listing([scaling, *functions], "point * unit", "f(point) * unit * unit * unit * unit")
+
+
+def _mean_square(problem: LinearProblem[Any] | CurveFitting, misses: str) -> tuple[str, str]:
+    """The loss, and the factor in front of its gradient."""
+    half = problem.settings.loss == "half-mse"
+    loss = function("f(point)", f"return np.mean(({misses})**2){' / 2' * half}")
+    return loss, "" if half else "2 * "
+
+
+def _linear(problem: LinearProblem[Any], batched: bool) -> Listing:
+    design, scaling = problem.design, problem.settings.scaling
+    lines, back = ["X, y = data[:, :-1], data[:, -1]"], []
+    if scaling and design.intercept:
+        lines += [
+            comment(_("Descent is far quicker when every column has mean 0 and spread 1.")),
+            "mean, spread = X.mean(axis=0), X.std(axis=0)",
+            "X = (X - mean) / spread",
+        ]
+        back = [
+            "slopes = point[1:] / spread",
+            "return np.array([point[0] - slopes @ mean, *slopes])",
+        ]
+    elif scaling:
+        lines += [
+            comment(_("Descent is far quicker when every column has the same size.")),
+            "size = np.sqrt(np.mean(X**2, axis=0))",
+            "X = X / size",
+        ]
+        back = ["return point / size"]
+    if design.intercept:
+        why = comment(_("The intercept multiplies a column of ones."))
+        lines += [why, "X = np.column_stack([np.ones(len(y)), X])"]
+
+    loss, twice = _mean_square(problem, "X @ point - y")
+    gradient = function("gradient(point)", f"return {twice}X.T @ (X @ point - y) / len(y)")
+    if batched:
+        slope = f"return {twice}X[rows].T @ (X[rows] @ point - y[rows]) / len(rows)"
+        gradient = function("gradient(point, rows)", slope)
+    data = Data(
+        [*(term.name for term in design.predictors), design.target],
+        len(design),
+        lambda rows: np.column_stack([design.matrix(rows), design.y[rows]]),
+    )
+    unscaling = [function("in_own_units(point)", *back)] if back else []
+    answer = "in_own_units(point)" if back else "point"
+    return Listing(["\n".join(lines), *unscaling, loss, gradient], answer, data=data)
+
+
+def _curve(problem: CurveFitting) -> Listing:
+    model, fit, loss = problem.model, problem.fit, problem.objective
+    assert isinstance(loss, CurveLoss)
+    names = identifiers([*model.parameters, *model.inputs])
+    known = [
+        _unpacking([names[name] for name in problem.names]),
+        *(f"{names[n]} = np.float64({literal(v)})" for n, v in problem.settings.fixed.items()),
+        *(f"{names[name]} = data[:, {place}]" for place, name in enumerate(model.inputs)),
+    ]
+    formula = Formula(model._right)
+    partials = dict(zip(formula.variables, formula.gradient, strict=True))
+    value = Writer([formula.expression], names)
+    slopes = Writer([partials[name] for name in problem.names], names)
+    paragraphs = [
+        "y = data[:, -1]",
+        function("model(point)", *known, *value.lines, f"return {value.results[0]}"),
+        comment(_("The model's derivative in each parameter."))
+        + "\n"
+        + function(
+            "derivatives(point)", *known, *slopes.lines, f"return {listed(slopes.results, 4)}"
+        ),
+    ]
+
+    answer, chain_rule = "point", ["return g"]
+    if problem.settings.scaling:
+        answer = "in_own_units(point)"
+        scaling, chain_rule = _curve_scaling(*loss.scaling)
+        paragraphs += scaling
+    mean_square, twice = _mean_square(problem, f"model({answer}) - y")
+    gradient = function(
+        "gradient(point)",
+        f"misses = model({answer}) - y",
+        comment(_("A derivative that is undefined at some row counts as 0 there.")),
+        f"slopes = [np.where(np.isfinite(d), d, 0) for d in derivatives({answer})]",
+        f"g = np.array([{twice}np.mean(misses * slope) for slope in slopes])",
+        *chain_rule,
+    )
+    data = Data(
+        [*model.inputs, model.target_name],
+        fit.rows_used,
+        lambda rows: np.column_stack([column[rows] for column in (*fit.inputs, fit.y)]),
+    )
+    return Listing([*paragraphs, mean_square, gradient], answer, data=data)
+
+
+def _curve_scaling(origin: Matrix, axes: Matrix, tilt: Matrix) -> tuple[list[str], list[str]]:
+    """The change of variables, and the chain rule through it."""
+    why = _("Descent moves from the start along these axes, which change the curve about equally.")
+    lines = [comment(why), f"origin = {array(origin)}", f"axes = {array(axes)}"]
+    back, chain_rule = "origin + axes @ point", ["return g @ axes"]
+    if tilt.any():
+        why = _("The tilt makes an amplitude follow its exponent, which straightens the valley.")
+        lines += [comment(why), f"tilt = {array(tilt)}"]
+        back = f"({back}) * np.exp(tilt @ (axes @ point))"
+        chain_rule.insert(
+            0, "g = g * np.exp(tilt @ (axes @ point)) + (g * in_own_units(point)) @ tilt"
+        )
+    return ["\n".join(lines), function("in_own_units(point)", f"return {back}")], chain_rule
