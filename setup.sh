@@ -38,7 +38,7 @@ PATH=$root/build/uv/bin:$PATH
 if ! uv --version &>/dev/null; then
     python3 -m pip --version &>/dev/null || need python3-pip
     echo "Installing uv from PyPI into $root/build/uv" >&2
-    python3 -m pip install --quiet --upgrade --target "$root/build/uv" uv >&2
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --upgrade --target "$root/build/uv" uv >&2
     hash -r
 fi
 

@@ -9,6 +9,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 
+import numpy as np
 import psutil
 import pytest
 
@@ -69,10 +70,14 @@ class Window:
     def settle(self):
         """Waits until the app does no more work, and so until any run has ended."""
 
-        def is_idle():
-            before = sum(self.process.cpu_times()[:2])
-            time.sleep(0.4)
-            return sum(self.process.cpu_times()[:2]) - before < 0.015
+        def effort():
+            return sum(self.process.cpu_times()[:2]), sum(self.process.num_ctx_switches())
+
+        def is_idle():  # a slow run uses little time, but wakes the window at every frame
+            before = effort()
+            time.sleep(0.5)
+            seconds, wakings = np.subtract(effort(), before)
+            return seconds < 0.015 and wakings < 10
 
         wait_for(is_idle, "the app to come to rest")
 
