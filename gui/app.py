@@ -16,6 +16,11 @@ from gui.jobs import Jobs, Sweeper, Thread
 from gui.window import Window
 
 
+def leave_a_core_free() -> None:
+    """Call it before numpy loads. BLAS threads spin while they wait, which stalls the window."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max((os.cpu_count() or 1) - 1, 1)))
+
+
 def configure(app: QApplication) -> None:
     app.setApplicationName("Descent Lab")
     app.setDesktopFileName("descent-lab")
@@ -26,6 +31,7 @@ def configure(app: QApplication) -> None:
 
 
 def run_window(file: Path | None) -> int:
+    leave_a_core_free()
     app = QApplication(sys.argv[:1])
     configure(app)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -37,18 +43,15 @@ def run_window(file: Path | None) -> int:
     if file:
         QTimer.singleShot(0, window, lambda: window.files.open(file))
     QTimer.singleShot(0, window, window.files.offer_recovery)
-    QTimer.singleShot(1500, window, lambda: Jobs(window).start(_preload, lambda nothing: None))
+    QTimer.singleShot(800, window, lambda: Jobs(window).start(preload, lambda nothing: None))
     status = app.exec()
     Thread.finish_all()
     return status
 
 
-def _preload(progress: Progress) -> None:
+def preload(progress: Progress) -> None:
     """While the user reads the first tab, so that the others and the first file open at once."""
-    for name in [
-        *(f"engine.problems.{key}" for key in TITLES),
-        "engine.data.load",
-        "scipy.special",
-    ]:
+    tabs = [f"{package}.{key}" for key in TITLES for package in ("engine.problems", "gui.tabs")]
+    for name in [*tabs, "contourpy", "engine.data.load", "scipy.special", "pandas"]:
         progress(0.0)
         import_module(name)

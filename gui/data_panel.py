@@ -1,6 +1,7 @@
 """The top of a form that takes a table: where it comes from, and the receipt of how it was read."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -43,12 +44,13 @@ class DataPanel(QWidget):
         self.open = button(_("Open…"), self.ask_for_file, "link", _("A CSV, text or Excel file."))
         self.samples = QMenu(self)
         for name in controller.problem_type.samples:
-            self.samples.addAction(literal(_(name)), lambda name=name: self._show_sample(name))
+            self.samples.addAction(literal(_(name)), partial(self._show_sample, name))
         top = row(label(_("Data"), "heading", wrap=False), None, self.open)
         if downloads:
             top.addWidget(button(_("Download…"), self.download, "link", _("Daily bars by ticker.")))
         top.addWidget(menu_button(_("Samples"), self.samples))
-        self.receipt = QLabel(wordWrap=True, minimumWidth=40)
+        self.receipt = QLabel(wordWrap=True)
+        self.receipt.setMinimumWidth(40)
         self.receipt.setTextInteractionFlags(
             Qt.TextInteractionFlag.LinksAccessibleByMouse
             | Qt.TextInteractionFlag.LinksAccessibleByKeyboard

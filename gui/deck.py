@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
 from engine.i18n import _
@@ -17,7 +18,8 @@ class Deck(QFrame):
     enlarged = Signal()
 
     def __init__(self, controller: Controller, views: Views):
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self._controller, self._makers = controller, list(views.values())
         self.titles = list(views)
         self._built: dict[int, View] = {}
@@ -29,17 +31,22 @@ class Deck(QFrame):
             self.bar.addTab(literal(_(title)))
         self._stack = QStackedWidget()
         self.setLayout(column(self.bar, self._stack, spacing=2, margin=4))
-        self.bar.currentChanged.connect(self._turn_to)
+        self.bar.currentChanged.connect(self._turn)
         self.bar.tabBarDoubleClicked.connect(self.enlarged)
-        self._turn_to(0)
 
     @property
     def view(self) -> View:
-        return self._built[self.bar.currentIndex()]
-
-    def _turn_to(self, index: int) -> None:
+        """The one in front."""
+        index = self.bar.currentIndex()
         if index not in self._built:
             self._built[index] = view = self._makers[index](self._controller)
             view.setAccessibleName(_(self.titles[index]))
             self._stack.addWidget(view)
-        self._stack.setCurrentWidget(self._built[index])
+        return self._built[index]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._turn)  # a tab opens in two short stages, not one long
+
+    def _turn(self) -> None:
+        if self.isVisible():
+            self._stack.setCurrentWidget(self.view)

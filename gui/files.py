@@ -1,6 +1,6 @@
 """The File menu's conversations: what to open, where to save, and whether to keep changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -72,7 +72,7 @@ class Files(QObject):
             }
             self._ask(_("Descent Lab did not close properly. Open the unsaved work?"), answers)
 
-    def _ask(self, question: str, answers: dict[Button, Callable[[], object]]) -> None:
+    def _ask(self, question: str, answers: Mapping[Button, Callable[[], object]]) -> None:
         box = message_box(self._window, question, QMessageBox.Icon.Question)
         for answer in answers:
             box.addButton(answer)

@@ -68,9 +68,7 @@ def _file_menu(menu: QMenu, window: "Window") -> None:
     _add(menu, _("New project"), files.new, Key.New)
     _add(menu, _("Open…"), files.ask_to_open, Key.Open)
     recent = menu.addMenu(_("Open recent"))
-    _add(
-        menu, _("Reload the table"), lambda: window.tab.data and window.tab.data.reload(), "Ctrl+R"
-    )
+    _add(menu, _("Reload the table"), lambda: window.data_panel().reload(), "Ctrl+R")
     menu.addSeparator()
     _add(menu, _("Save"), files.save, Key.Save)
     _add(menu, _("Save as…"), files.save_as, "Ctrl+Shift+S")

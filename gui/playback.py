@@ -26,6 +26,17 @@ class Frame:
     def trace(self, lane: Lane) -> Trace:
         return lane.history.trace.up_to(self.step)
 
+    def drawn(self, lane: Lane, step: float) -> Trace:
+        """Every kept step for a picture at rest, and enough for the eye while a race moves."""
+        trace = lane.history.trace.up_to(step)
+        return trace.sampled(max(600 // len(self.race.lanes), 160)) if self.moving else trace
+
+    def path(self, lane: Lane) -> Trace:
+        """The steps to draw on a map, so far. A crowd of methods gets fewer each."""
+        return self.trace(lane).sampled(
+            400 if lane is self.lane or len(self.race.lanes) < 4 else 160
+        )
+
 
 def fitting(frame: Frame) -> FittingProblem[Any]:
     """The problem of a view that only the fitting tabs use."""
@@ -48,16 +59,17 @@ class Playback(QObject):
         self.has_run = False
         self._worker: Worker | None = None
         self._follows = True  # whether the shown step keeps up with the worker
-        self._clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self._clock = QTimer(self, interval=18, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._catch_up)
 
     @property
     def is_active(self) -> bool:
-        return self._worker is not None
+        """Whether there is a run to pause, resume or stop."""
+        return self._worker is not None and not self._worker.is_stopping
 
     @property
     def is_running(self) -> bool:
-        return self._worker is not None and not self._worker.paused
+        return self._worker is not None and self.is_active and not self._worker.paused
 
     @property
     def frame(self) -> Frame | None:
@@ -112,6 +124,7 @@ class Playback(QObject):
         if self._worker:
             self._follows = True
             self._worker.stop()
+            self.changed.emit()
 
     def seek(self, step: int) -> None:
         if self.race:

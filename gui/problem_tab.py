@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.i18n import _
 from gui.controller import Controller
@@ -15,7 +15,7 @@ from gui.plots.picture import Picture
 from gui.tabs import Layout
 from gui.transport import Transport
 from gui.verdict_bar import VerdictBar
-from gui.widgets import button, card, column, label, row
+from gui.widgets import button, card, column, label, row, scrolling
 
 GAP = 6
 
@@ -27,12 +27,8 @@ class ProblemTab(QSplitter):
         layout: Layout = import_module(f"gui.tabs.{controller.key}").LAYOUT
         self.data = DataPanel(controller, layout.downloads) if controller.page.source else None
         self.form = ProblemForm(controller, layout.editors, self.data)
-        self.form.setObjectName("plain")
-        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(self.form)
         side = card()
-        side.setLayout(column(scroll, margin=1))
+        side.setLayout(column(scrolling(self.form), margin=1))
         side.setMinimumWidth(max(290, self.fontMetrics().horizontalAdvance("0" * 39)))
 
         self.note = label()
@@ -73,7 +69,8 @@ class ProblemTab(QSplitter):
     @property
     def pictures(self) -> list[Picture]:
         """Those in view."""
-        return [picture for picture in self.stage.findChildren(Picture) if picture.isVisible()]
+        decks = (*self.decks, self.tables)
+        return [each for deck in decks for each in deck.findChildren(Picture) if each.isVisible()]
 
     def arrangement(self) -> dict[str, list[int]]:
         splitters = {"side": self, "pictures": self.picture_row, "stage": self.stage}

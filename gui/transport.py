@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QWidget
 from engine.i18n import _
 from gui.controller import Controller
 from gui.theme import theme
-from gui.widgets import button, icon, label, row, tooltip
+from gui.widgets import button, icon, label, named, row, tooltip
 from gui.worker import AUTO, FLAT_OUT
 
 
@@ -37,13 +37,13 @@ class Transport(QWidget):
         self.stop.setIcon(icon("stop", look.text))
         self._icons = {shape: icon(shape, look.on_accent) for shape in ("run", "pause")}
 
-        self.timeline = Timeline(Qt.Orientation.Horizontal, accessibleName=_("Timeline"))
+        self.timeline = named(Timeline(Qt.Orientation.Horizontal), _("Timeline"))
         self.timeline.setToolTip(tooltip(_("Drag to move every view back through the run.")))
         self.timeline.valueChanged.connect(self._playback.seek)
         self.position = label(role="note", wrap=False)
         self.position.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 25), 22)
 
-        self.speed = QComboBox(accessibleName=_("Speed"))
+        self.speed = named(QComboBox(), _("Speed"))
         self.speed.setToolTip(
             tooltip(
                 _("Auto takes two or three seconds over a short run, and never slows a long one.")

@@ -9,7 +9,7 @@ from engine.optimize.verdict import Verdict
 from gui.controller import Controller
 from gui.jobs import Jobs
 from gui.theme import method_colour, theme
-from gui.widgets import button, column, icon, label, literal, row, tooltip
+from gui.widgets import button, column, icon, label, literal, named, row, tooltip
 
 
 class Busy(QWidget):
@@ -19,7 +19,7 @@ class Busy(QWidget):
         super().__init__()
         self._watched = watched
         self._text = label(role="note", wrap=False)
-        self._bar = QProgressBar(textVisible=False, maximum=1000, accessibleName=_("Progress"))
+        self._bar = named(QProgressBar(textVisible=False, maximum=1000), _("Progress"))
         self._bar.setFixedWidth(120)
         self.cancel = button(_("Cancel"), self._cancel)
         self.setLayout(row(self._text, self._bar, self.cancel))
@@ -50,9 +50,10 @@ class Busy(QWidget):
 
 class VerdictBar(QFrame):
     def __init__(self, controller: Controller, *background: Jobs):
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self._controller, self._playback = controller, controller.playback
-        self.lanes = QComboBox(accessibleName=_("Method in focus"), maxVisibleItems=12)
+        self.lanes = named(QComboBox(maxVisibleItems=12), _("Method in focus"))
         self.lanes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.lanes.setToolTip(tooltip(_("The method whose verdict and steps are shown.")))
         self.lanes.activated.connect(self._playback.set_focus)
@@ -98,6 +99,8 @@ class VerdictBar(QFrame):
         elif playback.is_active:
             headline = _("Running…") if playback.is_running else _("Paused.")
             details = _("Drag the timeline to look back, or press Step to go one step at a time.")
+        elif playback.has_run:
+            headline, details = _("Stopping…"), ""
         else:
             headline = _("Ready. Press Run.")
             details = " ".join(playback.problem.statement()) if playback.problem else ""

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QPolygonF
@@ -16,11 +17,14 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QWidget,
 )
 
 from engine.i18n import _
+
+W = TypeVar("W", bound=QWidget)
 
 _SHAPES = {
     "run": [[(4, 2), (14, 8), (4, 14)]],
@@ -68,8 +72,26 @@ def combo() -> QComboBox:
     return made
 
 
+def named(widget: W, name: str) -> W:
+    """Gives the name that a screen reader speaks."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def card() -> QFrame:
-    return QFrame(objectName="card")
+    made = QFrame()
+    made.setObjectName("card")
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Up and down only."""
+    content.setObjectName("plain")
+    made = QScrollArea(widgetResizable=True)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setWidget(content)
+    return made
 
 
 def tooltip(text: str) -> str:

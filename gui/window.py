@@ -35,7 +35,8 @@ KEYS = list(TITLES)
 class Window(QMainWindow):
     def __init__(self, home: Path):
         """`home` is the folder for preferences and for the copy that survives a crash."""
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "descent-lab.svg")))
         self.preferences = Preferences(self, home)
         self.preferences.apply()
@@ -45,7 +46,8 @@ class Window(QMainWindow):
         self.tabs: dict[str, ProblemTab] = {}
         self._has_painted = self._may_close = self._closes_when_idle = False
 
-        self.bar = QTabBar(objectName="problems", expanding=False)
+        self.bar = QTabBar(expanding=False)
+        self.bar.setObjectName("problems")
         self._stack = QStackedWidget()
         for _key in KEYS:
             self.bar.addTab("")

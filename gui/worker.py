@@ -28,7 +28,7 @@ class Worker(Thread):
         self.speed = speed
         self.paused = paused
         self._problem = problem
-        self._stopping = False
+        self.is_stopping = False
         self._single_steps = threading.Semaphore(0)
         self._length: float | None = None
 
@@ -37,16 +37,17 @@ class Worker(Thread):
         self._single_steps.release()
 
     def stop(self) -> None:
-        self._stopping = True
+        self.is_stopping = True
 
     def work(self) -> None:
         race, owed, clock = self.race, 1.0, time.perf_counter()
         try:
-            while not (race.finished or self._stopping or self.cancelled):
+            while not (race.finished or self.is_stopping or self.cancelled):
                 speed = 0.0 if self.paused else self._steps_a_second()
                 elapsed, clock = time.perf_counter() - clock, time.perf_counter()
                 if speed == FLAT_OUT:
                     race.sprint()
+                    time.sleep(1e-5)  # else it may take Python's lock back before the window wakes
                 elif speed and (owed := owed + speed * min(elapsed, 0.1)) >= 1:
                     before = race.step
                     race.sprint(owed)
@@ -71,7 +72,7 @@ class Worker(Thread):
             return math.inf
         race, began = self._problem.race(), time.perf_counter()
         while not race.finished:
-            if time.perf_counter() - began > REHEARSAL or self._stopping:
+            if time.perf_counter() - began > REHEARSAL or self.is_stopping:
                 return math.inf
             race.sprint()
         return race.step

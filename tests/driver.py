@@ -2,9 +2,11 @@
 
 import time
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
+from engine.problems.registry import TITLES
 from gui.jobs import Thread
 from gui.window import Window
 from gui.worker import FLAT_OUT
@@ -82,3 +84,44 @@ def show(tab, title):
     deck.bar.setCurrentIndex(deck.titles.index(title))
     settle()
     return deck.view
+
+
+def turn_to(window, key):
+    """Clicks a problem's tab."""
+    click(window.bar, window.bar.tabRect(list(TITLES).index(key)).center())
+    settle()
+    return window.tab
+
+
+def open_table(window, path):
+    window.files.open(path)
+    settle()
+    return window.tab
+
+
+def choose(box, text):
+    """Picks from a combo box as the keyboard would."""
+    box.setCurrentIndex(box.findText(text))
+    box.activated.emit(box.currentIndex())
+    settle()
+
+
+def pixel_of(plot, x, y):
+    """Where a point lies in a plot's viewport."""
+    place = QPointF(float(plot.axes[0].ruler.place(x)), float(plot.axes[1].ruler.place(y)))
+    return plot.box.mapViewToScene(place).toPoint()
+
+
+def cell(table, row_name, column):
+    """What a results table holds, by its row's first cell and its column's header."""
+    sheet = table.sheet
+    return sheet.columns[list(sheet.headers).index(column)][list(sheet.columns[0]).index(row_name)]
+
+
+def answer(window, button):
+    """Presses a button of the message box that is open, and gives its text."""
+    (box,) = [each for each in window.findChildren(QMessageBox) if each.isVisible()]
+    text = box.text()
+    click(box.button(getattr(QMessageBox.StandardButton, button)))
+    settle()
+    return text

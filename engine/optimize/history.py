@@ -1,8 +1,10 @@
 """The record of one method's run: bounded in size, and safe to read while it grows."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.arrays import Indices, Matrix, Vector
 
 CAPACITY = 131_072  # rows; a shorter run keeps every step
 WHOLE = 10_000  # the opening steps, where most happens, are never thinned
@@ -24,18 +26,15 @@ class Trace:
         return Trace(self.rows[which])
 
     def up_to(self, step: float) -> "Trace":
-        return self[: max(1, np.searchsorted(self.steps, step, side="right"))]
+        if step >= self.rows[-1, STEP]:
+            return self
+        return self[: max(1, self.steps.searchsorted(step, side="right"))]
 
     def sampled(self, count: int) -> "Trace":
         """About `count` rows to draw: denser early on, and in pairs so that a zigzag shows."""
         if len(self) <= count:
             return self
-        last = len(self) - 1
-        spread = np.concatenate(
-            [np.geomspace(1, last, count // 3), np.linspace(1, last, count // 6)]
-        )
-        chosen = spread.round().astype(int)
-        return Trace(self.rows[np.union1d(chosen - 1, chosen)])
+        return Trace(self.rows[_spread(len(self), count)])
 
     @property
     def steps(self) -> Vector:
@@ -66,6 +65,15 @@ class Trace:
     def evaluations(self) -> tuple[int, int]:
         """Of the function and of its gradient, by the last step."""
         return int(self.rows[-1, VALUES]), int(self.rows[-1, GRADIENTS])
+
+
+@lru_cache(maxsize=64)  # every lane and every view asks for the same rows in one frame
+def _spread(length: int, count: int) -> Indices:
+    shares = np.arange(1, count // 2 + 1) / (count // 2)
+    chosen = np.ceil(0.7 * (length - 1) ** shares + 0.3 * (length - 1) * shares**4 - 1e-6).astype(
+        int
+    )
+    return np.union1d(chosen - 1, chosen)
 
 
 class History:

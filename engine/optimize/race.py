@@ -107,7 +107,8 @@ class Race:
         self.objective, self.start, self.settings, self.exact = objective, start, settings, exact
         self.terrain = Terrain(objective, start)
         self.lanes = [Lane(self, METHODS[key]) for key in settings.methods]
-        self._stride = 1 if objective.cost > 50 else 32
+        # Judging a block costs as much as dozens of cheap steps.
+        self._stride = self._least = 48 if objective.cost < 3 else 8 if objective.cost < 100 else 1
 
     @property
     def step(self) -> int:
@@ -128,7 +129,7 @@ class Race:
         began, count = time.perf_counter(), int(min(self._stride, most))
         self.advance(count)
         fitting = count * SPRINT / max(time.perf_counter() - began, 1e-9)
-        self._stride = int(max(1, min(fitting, 2 * self._stride, 4096)))
+        self._stride = int(max(self._least, min(fitting, 2 * self._stride, 4096)))
 
     def run(self) -> "Race":
         while not self.finished:

@@ -38,14 +38,14 @@ class CurveSettings(FittingSettings):
             editor="model",
         ),
     ] = GALLERY["exponential"].model
-    start: Annotated[  # type: ignore[assignment]
+    start: Annotated[
         tuple[float | None, ...],
         Input(
             N_("Start"),
             N_("A value for each parameter, in order. Any left out is searched for."),
             editor="parameters",
         ),
-    ] = ()
+    ] = ()  # type: ignore[assignment]
     fixed: Annotated[
         dict[str, float],
         Input(

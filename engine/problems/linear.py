@@ -66,7 +66,8 @@ class LinearProblem(FittingProblem[L]):
         self.design = design = self.fit.design
         self.reference, self.rows_used = self.fit.coefficients, len(design)
         self.analysis = Report(self.fit, self.settings.level, self.settings.robust)
-        self.held_out_loss = design.held_out and MeanSquaredError(design.held_out, progress)
+        if design.held_out:
+            self.held_out_loss = MeanSquaredError(design.held_out, progress)
         self._losses: dict[tuple[object, ...], LinearLoss] = {}
         rows = spread_rows(len(design))
         self._drawn = design.matrix(rows)

@@ -82,7 +82,7 @@ class Recorder(QObject):
 def write_gif(path: Path, frames: list[QImage], progress: Progress) -> None:
     from PIL import Image
 
-    images = []
+    images: list[Image.Image] = []
     for frame in frames:
         progress(len(images) / len(frames))
         pixels = bytes(frame.constBits())

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.errors import InputError
@@ -36,7 +38,7 @@ class Exporter:
         if not self.has_run():
             menu.addAction(_("Press Run first, to export a run.")).setEnabled(False)
         for export in EXPORTS.values():
-            action = menu.addAction(_(export.label), lambda export=export: self._ask(export))
+            action = menu.addAction(_(export.label), partial(self._ask, export))
             action.setEnabled(export.is_possible(self) and not self._jobs.busy)
         menu.addSeparator()
         for picture in self.tab.pictures:
@@ -71,7 +73,7 @@ class Exporter:
     def gif(self, path: Path) -> None:
         from gui.export.animation import Recorder, write_gif
 
-        def write(frames: list) -> None:
+        def write(frames: list[QImage]) -> None:
             self._write(lambda progress: write_gif(path, frames, progress))
 
         Recorder(self.tab, self._playback, self.tab.pictures, write)

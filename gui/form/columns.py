@@ -40,7 +40,8 @@ class ColumnsEditor(Editor):
 
     def __init__(self, spec: Input, info: FieldInfo):
         super().__init__(spec, info)
-        self.hold(QListWidget(uniformItemSizes=True))
+        self.hold(QListWidget())
+        self.field.setUniformItemSizes(True)
         self.field.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._value: tuple[str, ...] | None = None
         self._names: list[str] = []

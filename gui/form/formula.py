@@ -1,6 +1,7 @@
 """The editor of a typed formula: its examples, its typeset echo, and the place of an error."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -24,7 +25,8 @@ class FormulaField(QPlainTextEdit):
     """One line of text that wraps, and grows to show it."""
 
     def __init__(self) -> None:
-        super().__init__(tabChangesFocus=True, undoRedoEnabled=False, acceptDrops=False)
+        super().__init__(tabChangesFocus=True, undoRedoEnabled=False)
+        self.setAcceptDrops(False)  # a dropped file is for the window
         self.document().setDocumentMargin(2)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -63,7 +65,7 @@ class FormulaEditor(Editor):
         self.echo = Typeset()
         self.examples = QMenu(self)
         for name in spec.examples:
-            self.examples.addAction(literal(_(name)), lambda name=name: self._show_example(name))
+            self.examples.addAction(literal(_(name)), partial(self._show_example, name))
         gallery = menu_button(_("Examples"), self.examples)
         self.top = row(label(_(spec.label), "heading", wrap=False), None, gallery)
         self.setLayout(column(self.top, self.field, spacing=4))

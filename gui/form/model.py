@@ -1,6 +1,7 @@
 """The editors of a typed model: its text, with columns to insert, and its parameters."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -16,14 +17,14 @@ from engine.sheet import cell_text
 from gui.controller import Controller
 from gui.form.editors import Editor
 from gui.form.formula import FormulaEditor
-from gui.widgets import label, literal, menu_button, tooltip
+from gui.widgets import label, literal, menu_button, named, tooltip
 
 
 class ModelEditor(FormulaEditor):
     def __init__(self, spec: Input, info: FieldInfo):
         super().__init__(spec, info)
         for example in GALLERY.values():
-            self.examples.addAction(literal(example.name), lambda e=example: self._use(e))
+            self.examples.addAction(literal(example.name), partial(self._use, example))
         self.columns = QMenu(self)
         self.columns.aboutToShow.connect(self._list_columns)
         self.top.insertWidget(2, menu_button(_("Insert column"), self.columns))
@@ -33,7 +34,7 @@ class ModelEditor(FormulaEditor):
         table = self.controller.page.table
         for column in table.columns[:200] if table else ():
             if column.kind == "number":
-                self.columns.addAction(literal(column.name), lambda c=column: self._insert(c.name))
+                self.columns.addAction(literal(column.name), partial(self._insert, column.name))
 
     def _insert(self, name: str) -> None:
         cursor, document = self.field.textCursor(), self.field.document()
@@ -107,7 +108,7 @@ class ParametersEditor(Editor):
         self.rows = {}
         for place, name in enumerate(names):
             caption = _("Start {name}").format(name=name[:12])
-            line, tick = self.rows[name] = QLineEdit(accessibleName=caption), QCheckBox(_("hold"))
+            line, tick = self.rows[name] = named(QLineEdit(), caption), QCheckBox(_("hold"))
             tick.setToolTip(tooltip(_("Keep {name} at this value.").format(name=name)))
             line.textEdited.connect(self.changed)
             tick.clicked.connect(self._held)

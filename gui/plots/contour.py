@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -39,8 +40,8 @@ def trace_contours(relief: Relief) -> Contours:
     )
     bands = []
     for level in levels[:0:-1]:
-        (points,), (offsets,) = tracer.filled(-np.inf, level)
-        bands.append([] if points is None else np.split(points, offsets[1:-1]))  # type: ignore[index]
+        (points,), (offsets,) = cast(Any, tracer.filled(-np.inf, level))
+        bands.append([] if points is None else np.split(points, offsets[1:-1]))
     if sum(map(len, bands)) > MOST_RINGS:
         return trace_contours(Relief(relief.x[::2], relief.y[::2], relief.heights[::2, ::2]))
     return Contours(bands)
@@ -107,24 +108,24 @@ class ContourPlot(Plot):
     def paint(self, ink: Ink, frame: Frame) -> None:
         problem, pair = frame.problem, list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
-            points = problem.on_map(frame.trace(lane).sampled(400).points)
+            points = problem.on_map(frame.path(lane).points)
             colour = method_colour(lane.method.key)
             x, y = points[:, pair].T
             if lane.method.key == "annealing":  # its leaps would scribble over the map
-                ink.dots(x[-240:], y[-240:], faded(colour, 0.6), lane.method.name, size=3)
+                ink.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.method.name, size=3)
             else:
                 ink.line(x, y, colour, lane.method.name)
             if lane is frame.lane:
                 ink.dots(x[:60], y[:60], colour, size=4.5)
-                gradient = problem.mapped.gradient(points[-1])[pair]
+                dx, dy = -problem.mapped.gradient(points[-1])[pair]
                 if frame.trace(lane).slopes[-1] > 1e-7 * frame.trace(lane).slopes[0]:
-                    ink.arrow(x[-1], y[-1], *-gradient, theme().text)
+                    ink.arrow(x[-1], y[-1], dx, dy, theme().text)
             ink.marker(x[-1], y[-1], colour, lane.method.name)
         if problem.reference is not None:
-            ink.cross(
-                *problem.mapped.from_user(problem.reference)[pair], _("Minimum"), theme().text
-            )
-        ink.marker(*problem.on_map(frame.race.start)[pair], theme().text, _("Start"), hollow=True)
+            across, up = problem.mapped.from_user(problem.reference)[pair]
+            ink.cross(across, up, _("Minimum"), theme().text)
+        across, up = problem.on_map(frame.race.start)[pair]
+        ink.marker(across, up, theme().text, _("Start"), hollow=True)
         if not frame.race.step and not self.is_exporting:
             ink.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
 

@@ -26,8 +26,12 @@ def typed_from_pixel(value: float, span: list[float]) -> float:
 class CurvePlot(Plot):
     """Drawn in the space that descent works in, and labelled in the user's units."""
 
+    _function: object = None  # what is drawn; while it is the same, so is the user's zoom
+    _handle = np.full(2, np.inf)  # the start, in pixels
+
     def interval(self, frame: Frame) -> Span:
-        return frame.problem.interval()  # type: ignore[attr-defined]
+        """The range of x to open on."""
+        raise NotImplementedError
 
     def subject(self, frame: Frame) -> Hashable:
         return frame.problem.identity, frame.race.start.tobytes()
@@ -35,7 +39,7 @@ class CurvePlot(Plot):
     def reset(self, frame: Frame) -> None:
         settings, (left, right) = frame.problem.settings, self.box.viewRange()[0]
         function = settings.model_dump(exclude=set(frame.problem.race_only) | {"start"})
-        if function != getattr(self, "_function", None) or not left < frame.race.start[0] < right:
+        if function != self._function or not left < frame.race.start[0] < right:
             self.is_held = False
         self._function = function
         with np.errstate(all="ignore"):
@@ -78,7 +82,7 @@ class CurvePlot(Plot):
                 ink.line(x[-1] + run, y[-1] + slope * run, colour, width=1.2, dashed=True)
             ink.marker(x[-1], y[-1], colour, lane.method.name)
         height = objective.value(start)
-        height = height if np.isfinite(height) else np.mean(ink.spans[1])
+        height = height if np.isfinite(height) else sum(ink.spans[1]) / 2
         ink.marker(start[0], height, theme().text, _("Start"), hollow=True)
         self._handle = ink.pixels(start[0], height)[0]
         if not frame.race.step and not self.is_exporting:
@@ -87,8 +91,7 @@ class CurvePlot(Plot):
             ink.text(px, self._handle[1], _("Start: drag me"), theme().muted, is_right)
 
     def grabs(self, pixel: QPointF) -> bool:
-        handle = getattr(self, "_handle", np.full(2, np.inf))
-        return bool(np.hypot(*(handle - pixel.toTuple())) < REACH)
+        return bool(np.hypot(*(self._handle - pixel.toTuple())) < REACH)
 
     def dragged(self, x: float, y: float, is_final: bool) -> None:
         assert self.frame

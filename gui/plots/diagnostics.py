@@ -1,12 +1,14 @@
 """Plots that check a least-squares fit. A click on a point shows its row."""
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
 from engine.arrays import Indices, Vector
 from engine.i18n import _
+from engine.problems.linear import LinearProblem
 from engine.progress import Progress
 from engine.regression.report import Report
 from engine.sheet import cell_text
@@ -19,6 +21,10 @@ from gui.view import View
 from gui.widgets import column, label, row
 
 CELLS = 300  # across and up; of the rows that fall in one cell, one is drawn
+
+
+def linear(frame: Frame) -> LinearProblem[Any]:
+    return cast(LinearProblem[Any], frame.problem)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +79,7 @@ class CloudPlot(Plot):
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
         assert self.found
-        self.guides(ink, frame.problem.analysis)  # type: ignore[attr-defined]
+        self.guides(ink, linear(frame).analysis)
         ink.dots(self.found.x, self.found.y, faded(theme().accent, 0.75), self.accessibleName())
 
     def paint(self, ink: Ink, frame: Frame) -> None:
@@ -84,7 +90,7 @@ class CloudPlot(Plot):
 
     def describe(self, drawn: Drawn, index: int) -> str:
         assert self.found and self.frame
-        design = self.frame.problem.design  # type: ignore[attr-defined]
+        design = linear(self.frame).design
         number = design.file_rows(design.rows[self.found.rows[index]])
         return super().describe(drawn, index) + "\n" + _("Row {row}").format(row=number)
 
@@ -128,7 +134,7 @@ class DiagnosticsView(View):
             plot.picked.connect(self._show_row)
 
     def reset(self, frame: Frame) -> None:
-        report = frame.problem.analysis  # type: ignore[attr-defined]
+        report = linear(frame).analysis
         self.compute(lambda progress: _clouds(report, progress))
         self.caption.setText(_("Click a point to see its row."))
         for plot in self.plots:
@@ -142,12 +148,11 @@ class DiagnosticsView(View):
 
     def _show_row(self, index: int) -> None:
         assert self.frame
-        problem = self.frame.problem
-        design, table = problem.design, problem.table  # type: ignore[attr-defined]
-        assert table
+        problem = linear(self.frame)
+        design, table = problem.design, problem.table
         place, names = design.rows[index], [design.target, *design.features[:8]]
         values = ", ".join(f"{n} = {cell_text(table.column(n).values[place], 7)}" for n in names)
-        cooks = cell_text(problem.analysis.cooks[index], 3)  # type: ignore[attr-defined]
+        cooks = cell_text(problem.analysis.cooks[index], 3)
         message = _("Row {row}: {values}; Cook's distance {cooks}")
         self.caption.setText(
             message.format(row=table.row_numbers[place], values=values, cooks=cooks)

@@ -15,7 +15,8 @@ class RowPlot(Plot):
 
     def describe(self, drawn: Drawn, index: int) -> str:
         text = super().describe(drawn, index)
-        rows = fitting(self.frame).points.rows if self.frame else []
+        assert self.frame
+        rows = fitting(self.frame).points.rows
         if not drawn.is_scatter or len(drawn.x) != len(rows):
             return text
         return text + "\n" + _("Row {row}").format(row=rows[index])

@@ -17,6 +17,8 @@ Colour = str | QColor
 FAR = 20_000  # pixels; Qt is slow on lines that reach much further out of view
 FINE = 150  # points; a longer line gets a thin pen while it moves, as wide ones are slow
 
+_SQUARE = np.array([[0, 0], [-1, 0], [0, -1], [-1, -1]])
+
 
 @dataclass(frozen=True)
 class Drawn:
@@ -59,7 +61,8 @@ class Ink:
 
     def across(self, count: int) -> Vector:
         """Values of x that span the view evenly."""
-        return self._rulers[0].value(np.linspace(self.spans[0][0], self.spans[0][1], count))
+        left, right = self.spans[0]
+        return self._rulers[0].value(left + np.arange(count) * ((right - left) / (count - 1)))
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Matrix:
         (left, right), (bottom, top) = self.spans
@@ -68,7 +71,8 @@ class Ink:
         pixels[:, 0] = (x - left) / (right - left) * self.area.width()
         pixels[:, 1] = (top - y) / (top - bottom) * self.area.height()
         # Far points are drawn in towards the view, which keeps the direction of their lines.
-        pixels /= np.maximum(np.abs(pixels).max(axis=1, keepdims=True) / FAR, 1)
+        if not np.abs(pixels).max(initial=0) < FAR:
+            pixels /= np.maximum(np.abs(pixels).max(axis=1, keepdims=True) / FAR, 1)
         return pixels
 
     def series(
@@ -76,7 +80,7 @@ class Ink:
     ) -> None:
         """A line whose x only rises. Each column of pixels keeps its lowest and highest value."""
         columns = max(int(self.area.width()), 2)
-        edges = np.searchsorted(x, self.across(columns))
+        edges = x.searchsorted(self.across(columns))
         first, last = max(edges[0] - 1, 0), edges[-1] + 1
         x, y = x[first:last], y[first:last]
         if len(x) > 2 * columns:
@@ -98,12 +102,11 @@ class Ink:
     ) -> None:
         """NaN makes a gap."""
         pixels = self._noted(name, x, y)
-        sound = np.isfinite(pixels).all(axis=1)
-        pieces = [pixels]
-        if not sound.all():
-            cuts = np.flatnonzero(np.diff(sound)) + 1
-            pieces = np.split(pixels, cuts)[int(not sound[0]) :: 2]
-        travel = np.nansum(np.abs(np.diff(pixels, axis=0)))
+        pieces, travel = [pixels], np.abs(pixels[1:] - pixels[:-1]).sum()
+        if np.isnan(travel):
+            sound = np.isfinite(pixels).all(axis=1)
+            pieces = np.split(pixels, np.flatnonzero(np.diff(sound)) + 1)[int(not sound[0]) :: 2]
+            travel = sum(np.abs(np.diff(piece, axis=0)).sum() for piece in pieces)
         is_heavy = travel > 12 * self.area.width() or (self.hurried and len(pixels) > FINE)
         self.painter.setPen(pen(colour, min(width, 1.0) if is_heavy else width, dashed))
         # A solid block of zigzags gains nothing from smoothing.
@@ -125,9 +128,8 @@ class Ink:
             return
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(pen(colour))
-        cells = np.unique(pixels.astype(np.int32).view(np.int64)).view(np.int32).reshape(-1, 2)
-        for offset in ((0, 0), (1, 0), (0, 1), (1, 1)):  # single pixels are much the fastest
-            self.painter.drawPoints(polygon(cells + offset))
+        # Four single pixels are much faster than one wider point.
+        self.painter.drawPoints(polygon((pixels + _SQUARE[:, None]).reshape(-1, 2)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def marker(

@@ -1,6 +1,7 @@
 """A pyqtgraph plot that is drawn afresh from the current frame, and reads out values on hover."""
 
 import html
+import time
 from collections.abc import Hashable
 from typing import Any
 
@@ -20,6 +21,7 @@ from gui.theme import theme
 from gui.widgets import column, tooltip
 
 Span = tuple[float, float]
+REFRAME = 0.07  # seconds between looks at whether a moving run still fits the view
 REACH = 14  # pixels within which the pointer finds a point
 
 
@@ -74,6 +76,7 @@ class Plot(Picture):
             axis.label.setFont(self.small_font)
         self._layer = _Layer(self.box, self)
         self._names = ("", "")
+        self._framed = 0.0
         self._drawn: list[Drawn] = []
         self._fixed: list[Drawn] = []
         self._pressed: QPointF | None = None
@@ -130,13 +133,15 @@ class Plot(Picture):
         self.catch_up()
 
     def advance(self, frame: Frame) -> None:
-        if not self.notice:
+        is_due = time.perf_counter() > self._framed + REFRAME or not frame.moving
+        if is_due and not self.notice and not self.is_held:
+            self._framed = time.perf_counter()
             with np.errstate(all="ignore"):
-                spans = self.limits(frame)
+                x, y = self.limits(frame)
             if frame.moving and frame.step > 1:
-                spans = tuple(map(_widened, self.box.viewRange(), spans))  # type: ignore[assignment]
-            if not self.is_held and [list(span) for span in spans] != self.box.viewRange():
-                self.box.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+                x, y = map(_widened, self.box.viewRange(), (x, y))
+            if [list(x), list(y)] != self.box.viewRange():
+                self.box.setRange(xRange=x, yRange=y, padding=0)
         self._layer.update()
 
     def nearest(self, pixel: QPointF) -> tuple[Drawn, int] | None:

@@ -18,6 +18,8 @@ MOST_TERMS = 10
 class StepPlot(Plot):
     """A curve for each method. A subclass says what the curve is."""
 
+    _measured: tuple[object, tuple[Span, Span]] | None = None
+
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
         """The name of the y axis, and its ruler."""
         raise NotImplementedError
@@ -32,6 +34,13 @@ class StepPlot(Plot):
         return in_drawing_order(frame)
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
+        """Of the whole run, so that scrubbing neither moves the axes nor measures it again."""
+        extent = frame.lane, frame.race.step
+        if self._measured is None or self._measured[0] != extent:
+            self._measured = extent, self._measure(frame)
+        return self._measured[1]
+
+    def _measure(self, frame: Frame) -> tuple[Span, Span]:
         last = max(10, *(lane.history.trace.last_step for lane in self.lanes(frame)))
         name, ruler = self.quantity(frame)
         self.use_rulers(steps := LogSteps() if last > LONG else Whole(), ruler)
@@ -63,7 +72,7 @@ class ValuePlot(StepPlot):
         return frame.problem.value_name, Log() if is_loss else Linear()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace = lane.history.trace.up_to(step)
+        trace = frame.drawn(lane, step)
         if isinstance(self.axes[1].ruler, Log):
             return trace.steps, np.maximum(trace.values, self._lowest(frame))
         return trace.steps, trace.values
@@ -126,7 +135,7 @@ class GapPlot(StepPlot):
         return _("{value} − minimum").format(value=frame.problem.value_name), Log()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace, floor = lane.history.trace.up_to(step), frame.problem.floor
+        trace, floor = frame.drawn(lane, step), frame.problem.floor
         if floor is None:
             return trace.steps, np.maximum(trace.slopes, 1e-16 * trace.slopes[0] or 1e-16)
         floor = self._lowest(frame, floor)
@@ -148,7 +157,7 @@ class CoefficientPlot(StepPlot):
         return _("Coefficient"), Linear()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace = lane.history.trace.up_to(step).sampled(300)
+        trace = lane.history.trace.up_to(step).sampled(160 if frame.moving else 600)
         return trace.steps, frame.problem.objective.to_user(trace.points)[:, :MOST_TERMS]
 
     def lanes(self, frame: Frame) -> list[Lane]:
@@ -159,13 +168,16 @@ class CoefficientPlot(StepPlot):
         return [] if reference is None else reference[:MOST_TERMS].tolist()
 
     def paint(self, ink: Ink, frame: Frame) -> None:
-        names, goals = frame.problem.names, self.also_shown(frame)
         steps, values = self.curve(frame, frame.lane, frame.step)
         colour = method_colour(frame.lane.method.key)
-        for name, goal, course in zip(names, goals, values.T, strict=False):
-            ink.level(goal, theme().muted, f"{_('Least squares')}: {name}")
+        for name, course in zip(frame.problem.names, values.T, strict=False):
             ink.line(steps, course, colour, name)
-            ink.dots(steps[-1:], course[-1:], colour, size=7)
+        ink.dots(np.full(values.shape[1], steps[-1]), values[-1], colour, size=7)
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        names, goals = frame.problem.names, self.also_shown(frame)
+        for name, goal in zip(names, goals, strict=False):
+            ink.level(goal, theme().muted, f"{_('Least squares')}: {name}")
         heights, free = ink.pixels(np.zeros(len(goals)), goals)[:, 1], 8.0
         for place in np.argsort(heights):  # each name above its line, or below the name before
             py = max(heights[place] - 10, free)

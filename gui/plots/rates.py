@@ -47,7 +47,7 @@ class RatePlot(Plot):
         colour = method_colour(found.method.key)
         ink.line(found.rates, found.steps, colour, found.method.name)
         if found.best:
-            ink.marker(found.best, np.nanmin(found.steps), colour, _("Best rate"))
+            ink.marker(found.best, float(np.nanmin(found.steps)), colour, _("Best rate"))
             note = _("best near {rate}").format(rate=rounded(found.best, 2))
         else:
             note = _("No rate converges in {count:,} steps.").format(count=found.limit)

@@ -16,7 +16,7 @@ from gui.plots.plot import Plot, Span, span_of
 from gui.plots.scales import Dates, Linear, Log, LogSteps, Whole
 from gui.theme import faded, method_colour, theme
 
-MOST_PREDICTED = 4000  # days worked out for one frame
+MOST_PREDICTED = 10_000  # days worked out for one frame
 
 
 def forecasting(frame: Frame) -> Forecast:
@@ -57,7 +57,8 @@ class SeriesPlot(Plot):
         problem, method = forecasting(frame), frame.lane.method
         first, last = np.searchsorted(self._days, ink.spans[0])
         first, last = max(first - 1, problem.settings.lags), min(last + 1, len(self._days))
-        days = np.arange(first, last, max(1, (last - first) // MOST_PREDICTED))
+        most = MOST_PREDICTED // 8 if frame.moving else MOST_PREDICTED
+        days = np.arange(first, last, 1 + (last - first) // most)
         if len(days):
             predicted = problem.predicted(problem.point(frame.lane, frame.step), days)
             ink.series(self._days[days], predicted, method_colour(method.key), method.name, 1.5)

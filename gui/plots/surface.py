@@ -34,7 +34,9 @@ class Solid:
     def __init__(self, relief: Relief):
         self.relief = relief
         known = relief.heights[np.isfinite(relief.heights)]
-        self.low, middle, self.high = np.quantile(known, [0, 0.5, 1]) if len(known) else (0, 0, 1)
+        self.low, middle, self.high = map(
+            float, np.quantile(known if len(known) else [0], [0, 0.5, 1])
+        )
         self.is_compressed = self.high - self.low > 9 * (middle - self.low) > 0
         self._knee = (middle - self.low) / 20
         self.corners = self.place(*np.meshgrid(relief.x, relief.y), relief.heights)
@@ -116,13 +118,13 @@ class SurfacePlot(Picture):
         # Paths go on top of everything, so that no hill hides them.
         ink, pair = self._ink(painter), list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
-            trace, colour = frame.trace(lane).sampled(300), method_colour(lane.method.key)
+            trace, colour = frame.path(lane), method_colour(lane.method.key)
             points, heights = frame.problem.on_map(trace.points), trace.values
             if points.shape[1] > 2 and frame.problem.mapped.cost < 100:  # laid onto the slice
                 sliced = np.tile(self.plane.through(frame), (len(trace), 1))
                 sliced[:, pair] = points[:, pair]
                 heights = frame.problem.mapped.values(sliced)
-            places = solid.place(*points[:, pair].T, heights)
+            places = solid.place(points[:, pair[0]], points[:, pair[1]], heights)
             places[np.abs(places).max(axis=1) > 1.5] = np.nan
             x, y, _depth = self._project(places).T
             if lane.method.key != "annealing":
@@ -223,7 +225,8 @@ class SurfacePlot(Picture):
             for along, out, text, colour in [*marks, (0, 1.5, name, look.text)]:
                 place: Vector = np.array([*(nearest * out), -TALL])
                 place[axis] = along
-                ink.text(*self._project(place)[:2], text, colour, 0.5, backed=False)
+                px, py, _depth = self._project(place)
+                ink.text(px, py, text, colour, 0.5, backed=False)
         leftmost = FLOOR[base[:, 0].argmin()]
         x, y, _depth = self._project(np.array([[*leftmost, -TALL], [*leftmost, TALL]])).T
         ink.line(x, y, look.border, width=1)

@@ -15,7 +15,7 @@ from engine.table import Column, Kind, Table
 from gui.controller import Controller
 from gui.playback import Frame, fitting
 from gui.tables.views import TableView
-from gui.widgets import ask_what_to_open, button, label, row, table_filter, tell, tooltip
+from gui.widgets import ask_what_to_open, button, label, named, row, table_filter, tell, tooltip
 
 MOST_FIELDS = 60
 
@@ -116,7 +116,7 @@ class PredictView(TableView):
         while self._grid.rowCount():
             self._grid.removeRow(0)
         for name, kind in inputs.items() if len(inputs) <= MOST_FIELDS else ():
-            field = self.fields[name] = QLineEdit(accessibleName=name)
+            field = self.fields[name] = named(QLineEdit(), name)
             field.setPlaceholderText("2024-01-31" * (kind == "date"))
             field.setToolTip(tooltip(_("A new value of “{name}”.").format(name=name)))
             field.textEdited.connect(self._typed)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
+from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLayout, QScrollArea, QTableView, QWidget
+from PySide6.QtWidgets import QLayout, QTableView, QWidget
 
+from engine.arrays import Indices
 from engine.i18n import _
 from engine.optimize.working import working
 from engine.sheet import Sheet
@@ -16,7 +17,7 @@ from gui.playback import Frame
 from gui.tables.sheet_table import SheetTable
 from gui.theme import method_colour
 from gui.view import View
-from gui.widgets import button, column, label, row, tell
+from gui.widgets import button, column, label, row, scrolling, tell
 
 
 class TableView(View):
@@ -26,11 +27,9 @@ class TableView(View):
         super().__init__(controller)
         self.table = SheetTable(digits)
         self.words = column(spacing=4, margin=8)
-        content = QWidget(objectName="plain")
+        content = QWidget()
         content.setLayout(self.words)
-        self.panel = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.panel.setWidget(content)
+        self.panel = scrolling(content)
         self.panel.hide()
         self.columns = row()
         self.columns.addWidget(self.table, 5)
@@ -64,7 +63,7 @@ class Conclusion(QWidget):
 
 
 class ResultsView(TableView):
-    rest = 0.1
+    rest = 0.15
 
     def __init__(self, controller: Controller):
         super().__init__(controller)
@@ -119,21 +118,25 @@ class StepsView(TableView):
         if self._listed != (listed := (lane, lane.history.trace.last_step)):
             self._listed = listed
             self.table.show_sheet(problem.steps_sheet(lane))
-        place = max(int(np.searchsorted(self.sheet.columns[0], frame.step, side="right")) - 1, 0)
+        place = max(int(self._steps.searchsorted(frame.step, side="right")) - 1, 0)
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):
                 self.table.selectRow(place)
             self.table.scrollTo(self.table.model().index(place, max(self.table.columnAt(0), 0)))
             self.table.viewport().update()
-        step = int(self.sheet.columns[0][place])  # type: ignore[arg-type]
+        step = int(self._steps[place])
         self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))
         self.rule.setText(lane.method.equation)
         self.sums.setText("\n".join(working(frame.race, lane, problem.names, step)))
         tell(self.space, problem.working_space)
 
+    @property
+    def _steps(self) -> Indices:
+        return np.asarray(self.sheet.columns[0])
+
     def _step_chosen(self, index: QModelIndex) -> None:
         if index.isValid():
-            self.controller.playback.seek(int(self.sheet.columns[0][index.row()]))  # type: ignore[arg-type]
+            self.controller.playback.seek(int(self._steps[index.row()]))
 
 
 class DataView(TableView):

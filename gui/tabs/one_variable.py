@@ -10,6 +10,7 @@ from gui.form.formula import FormulaEditor
 from gui.playback import Frame
 from gui.plots.curve import CurvePlot
 from gui.plots.ink import Ink
+from gui.plots.plot import Span
 from gui.plots.progress import GapPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.tables.sheet_table import SheetTable
@@ -27,6 +28,9 @@ class SolvedCurve(CurvePlot):
         self._solve_soon = QTimer(self, singleShot=True, interval=30)
         self._solve_soon.timeout.connect(self._solve)
         self._formula = ""
+
+    def interval(self, frame: Frame) -> Span:
+        return cast(OneVariable, frame.problem).interval()
 
     def reset(self, frame: Frame) -> None:
         super().reset(frame)

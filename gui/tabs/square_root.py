@@ -33,7 +33,7 @@ class ErrorPlot(StepPlot):
         return _("Relative error"), Log()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        problem, trace = cast(SquareRoot, frame.problem), lane.history.trace.up_to(step)
+        problem, trace = cast(SquareRoot, frame.problem), frame.drawn(lane, step)
         return trace.steps, np.maximum(
             problem.error(problem.objective.to_user(trace.points[:, 0])), EXACT
         )

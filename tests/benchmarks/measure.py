@@ -19,6 +19,13 @@ class Figure:
             self.at_most is None or self.value <= self.at_most
         )
 
+    def row(self):
+        target = "" if self.at_least is None else f"≥ {self.at_least:g}"
+        target += "" if self.at_most is None else f"≤ {self.at_most:g}"
+        target += "" if self.holds else " **missed**"
+        value = f"{float(f'{self.value:.3g}'):g} {self.unit}".strip()
+        return f"| {self.work} | {self.measured} | {value} | {target} |"
+
 
 def best_time(work, repeats=3):
     times = []
