@@ -67,8 +67,6 @@ def test_a_curve_and_its_script(command, folder, shops):
 
 
 def test_chinese(command):
-    if not list(FOLDER.glob("locale/zh_CN/*/messages.*")):
-        pytest.skip("there is no Chinese catalogue")
     set_language("zh_CN")
     printed = command("regress", "shops.csv", "--language", "zh_CN", "--json")
     assert json.loads(printed)["least_squares"]["terms"][0] == _("Intercept") != "Intercept"
