@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal
@@ -74,6 +75,11 @@ class _Job(Thread):
         self.fraction = fraction
 
 
+def _abandon(jobs: list[_Job], *_ignored: object) -> None:
+    while jobs:
+        jobs.pop().abandon()
+
+
 class Jobs(QObject):
     busy_changed = Signal()
 
@@ -81,8 +87,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self.label = ""
         self._current: list[_Job] = []
-        current = self._current
-        self.destroyed.connect(lambda: [job.abandon() for job in current])
+        self.destroyed.connect(partial(_abandon, self._current))
 
     @property
     def busy(self) -> bool:
@@ -114,9 +119,8 @@ class Jobs(QObject):
             finally:
                 self.busy_changed.emit()
 
-        for earlier in self._current:
-            earlier.abandon()
-        self._current[:] = [job]
+        _abandon(self._current)
+        self._current.append(job)
         self.label = label
         job.on_finished = finished
         job.launch()
@@ -124,7 +128,7 @@ class Jobs(QObject):
 
     def cancel(self) -> None:
         if self._current:
-            self._current.pop().abandon()
+            _abandon(self._current)
             self.busy_changed.emit()
 
 

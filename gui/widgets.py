@@ -26,7 +26,7 @@ from engine.i18n import _
 
 W = TypeVar("W", bound=QWidget)
 
-_SHAPES = {
+_SHAPES: dict[str, list[list[tuple[float, float]]]] = {
     "run": [[(4, 2), (14, 8), (4, 14)]],
     "pause": [[(3, 2), (7, 2), (7, 14), (3, 14)], [(9, 2), (13, 2), (13, 14), (9, 14)]],
     "step": [[(2, 3), (10, 8), (2, 13)], [(11, 3), (13.5, 3), (13.5, 13), (11, 13)]],

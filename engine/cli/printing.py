@@ -11,7 +11,7 @@ DIGITS = 12
 
 
 def sheet_text(sheet: Sheet) -> str:
-    headers = sheet.headers or [None] * len(sheet.columns)
+    headers = sheet.headers or [""] * len(sheet.columns)
     columns = []
     for place, (header, cells) in enumerate(zip(headers, sheet.columns, strict=True)):
         texts = [

@@ -24,9 +24,8 @@ class Terrain:
     def __init__(self, objective: Objective, start: Vector):
         self.objective = objective
         self._unit = min(1.0, usual_length(start))
-        self._sizes = objective.sizes
-        if self._sizes is None:
-            self._sizes = np.full(len(start), min(1.0, usual_length(objective.to_user(start))))
+        usual = np.full(len(start), min(1.0, usual_length(objective.to_user(start))))
+        self._sizes = usual if objective.sizes is None else objective.sizes
 
     def error(self, point: Vector, target: Vector) -> float:
         """The worst relative error, in the user's units; absolute where the target is zero."""

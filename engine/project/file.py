@@ -146,7 +146,9 @@ def _read_page(
             raise ValueError
         table = _read_table(archive, f"{key}/table", saved.table, progress)
         source = Source(table, saved.receipt, saved.options, _beside(path, saved.file))
-    new_rows = saved.new_rows and _read_table(archive, f"{key}/new_rows", saved.new_rows, progress)
+    new_rows = None
+    if saved.new_rows:
+        new_rows = _read_table(archive, f"{key}/new_rows", saved.new_rows, progress)
     return Page(settings, source, new_rows, saved.note)
 
 

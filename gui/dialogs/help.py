@@ -10,7 +10,8 @@ from resources import FOLDER
 
 
 def show_guide(window: QWidget) -> None:
-    dialog = QDialog(window, windowTitle=_("Guide"))
+    dialog = QDialog(window)
+    dialog.setWindowTitle(_("Guide"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     text = QTextBrowser(openLinks=False)
     text.document().setDocumentMargin(16)

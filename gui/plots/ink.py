@@ -104,7 +104,7 @@ class Ink:
         pixels = self._noted(name, x, y)
         pieces, travel = [pixels], np.abs(pixels[1:] - pixels[:-1]).sum()
         if np.isnan(travel):
-            sound = np.isfinite(pixels).all(axis=1)
+            sound = np.isfinite(pixels.sum(axis=1))
             pieces = np.split(pixels, np.flatnonzero(np.diff(sound)) + 1)[int(not sound[0]) :: 2]
             travel = sum(np.abs(np.diff(piece, axis=0)).sum() for piece in pieces)
         is_heavy = travel > 12 * self.area.width() or (self.hurried and len(pixels) > FINE)

@@ -69,7 +69,8 @@ class Log(Linear):
 
     def ticks(self, low: float, high: float, room: float) -> list[Tick]:
         if high - low < 1.2:
-            plain = Linear().ticks(*self.value([low, high]).tolist(), room * 0.7)
+            least, most = self.value([low, high]).tolist()
+            plain = Linear().ticks(least, most, room * 0.7)
             return [(math.log10(value), text) for value, text in plain if value > 0]
         stride = math.ceil((high - low) / max(room, 1.5))
         within = (1, 2, 5) if 3 * (high - low) < room else (1, 3) if high - low < 2.2 else (1,)
@@ -129,7 +130,7 @@ class Axis(pg.AxisItem):
     def marks(self, length: float) -> list[Tick]:
         with np.errstate(all="ignore"):
             return self.ruler.ticks(
-                *self.range, length / (28 if self.orientation == "left" else 54)
+                self.range[0], self.range[1], length / (28 if self.orientation == "left" else 54)
             )
 
     def tickValues(self, low: float, high: float, length: float) -> list[tuple[float, list[float]]]:

@@ -132,7 +132,8 @@ class _Cells(QStyledItemDelegate):
 
 class SheetTable(QTableView):
     def __init__(self, digits: int = 10):
-        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
         self.sheet_model = SheetModel(self, digits)
         self.setModel(self.sheet_model)
         self.setItemDelegate(_Cells(self))
