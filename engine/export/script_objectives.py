@@ -142,7 +142,7 @@ def _curve(problem: CurveFitting) -> Listing:
         *(f"{names[n]} = np.float64({literal(v)})" for n, v in problem.settings.fixed.items()),
         *(f"{names[name]} = data[:, {place}]" for place, name in enumerate(model.inputs)),
     ]
-    formula = Formula(model._right)
+    formula = Formula(model.right)
     partials = dict(zip(formula.variables, formula.gradient, strict=True))
     value = Writer([formula.expression], names)
     slopes = Writer([partials[name] for name in problem.names], names)

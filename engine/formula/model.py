@@ -30,7 +30,7 @@ class Model:
     """Its methods take parameters and inputs in the order of their names, and broadcast them."""
 
     def __init__(self, left: Node, right: Node, columns: Sequence[str]):
-        self._left, self._right = left, right
+        self.left, self.right = left, right
         self.target_columns = tuple(name for name in columns if name in left.names)
         self.inputs = tuple(name for name in columns if name in right.names)
         self.parameters = natural_order(right.names - set(columns))
@@ -39,16 +39,16 @@ class Model:
 
     @property
     def target_name(self) -> str:
-        if self._left.op == "variable":
-            return self._left.value
-        return plain_text(Notation(has_decimals(self._left), _SYMBOLS_SHOWN).box(self._left))
+        if self.left.op == "variable":
+            return self.left.value
+        return plain_text(Notation(has_decimals(self.left), _SYMBOLS_SHOWN).box(self.left))
 
     def typeset(self) -> Box:
-        notation = Notation(has_decimals(self._left) or has_decimals(self._right), _SYMBOLS_SHOWN)
-        return row(notation.box(self._left), EQUALS, notation.box(self._right))
+        notation = Notation(has_decimals(self.left) or has_decimals(self.right), _SYMBOLS_SHOWN)
+        return row(notation.box(self.left), EQUALS, notation.box(self.right))
 
     def target(self, columns: Sequence[Vector]) -> Vector:
-        return Program([self._left], self.target_columns).on_arrays(*columns)[0]
+        return Program([self.left], self.target_columns).on_arrays(*columns)[0]
 
     def predict(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> Matrix:
         return self._value.on_arrays(*parameters, *inputs)[0]
@@ -84,7 +84,7 @@ class Model:
 
     @cached_property
     def _simplified(self) -> Node:
-        return simplify(self._right)
+        return simplify(self.right)
 
     @cached_property
     def _slopes(self) -> list[Node]:
@@ -92,11 +92,11 @@ class Model:
 
     @cached_property
     def _value(self) -> Program:
-        return Program([self._right], self._names)
+        return Program([self.right], self._names)
 
     @cached_property
     def _value_and_slopes(self) -> Program:
-        return Program([self._right, *self._slopes], self._names)
+        return Program([self.right, *self._slopes], self._names)
 
     @cached_property
     def _bends(self) -> Program:

@@ -83,7 +83,7 @@ class Exporter:
 
         frame = self._playback.frame
         assert frame
-        self._write(lambda progress: write_script(path, frame.problem, frame.race))
+        self._write(lambda progress: write_script(path, frame.problem, frame.race, progress))
 
     def table(self, path: Path) -> None:
         view = self.tab.tables.view

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from engine.data.options import KINDS
@@ -59,6 +59,7 @@ class ColumnsEditor(Editor):
         chosen, table = _chosen(controller), controller.page.table
         columns = [c for c in (table.columns if table else ()) if c.name != chosen.get("target")]
         ticked = set(chosen.get("features", ()) if self._value is None else self._value)
+        height = max(self.fontMetrics().height() + 2, 20)
         with QSignalBlocker(self.field):
             if self._names != (names := [column.name for column in columns]):
                 self._names = names
@@ -66,10 +67,11 @@ class ColumnsEditor(Editor):
                 self.field.addItems(names)
             for index, column in enumerate(columns):
                 item = self.field.item(index)
+                item.setSizeHint(QSize(0, height))  # Chinese and Latin rows alike
                 item.setToolTip(tooltip(f"{column.name}\n{_(KINDS[column.kind])}"))
                 item.setCheckState(Qt.CheckState(2 * (column.name in ticked)))
         rows = max(min(len(columns), VISIBLE + 0.5), 1)
-        self.field.setFixedHeight(round(rows * max(self.field.sizeHintForRow(0), 16)) + 9)
+        self.field.setFixedHeight(round(rows * height) + 9)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         states = (self.field.item(index).checkState() for index in range(len(self._names)))

@@ -1,4 +1,4 @@
-"""Plots against the step: the value, its distance from the minimum, and the coefficients."""
+"""Plots against the step: the value, and its distance from the minimum."""
 
 import numpy as np
 
@@ -11,13 +11,12 @@ from gui.plots.plot import Plot, Span, span_of
 from gui.plots.scales import Linear, Log, LogSteps, Whole
 from gui.theme import method_colour, theme
 
-LONG = 600  # steps; a longer run is drawn on a logarithmic axis, so that its opening shows
-MOST_TERMS = 10
-
 
 class StepPlot(Plot):
     """A curve for each method. A subclass says what the curve is."""
 
+    # Steps are on a logarithmic axis, so that the opening shows, once a run is longer than this.
+    long = 0
     _measured: tuple[object, tuple[Span, Span]] | None = None
 
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
@@ -43,12 +42,14 @@ class StepPlot(Plot):
     def _measure(self, frame: Frame) -> tuple[Span, Span]:
         last = max(10, *(lane.history.trace.last_step for lane in self.lanes(frame)))
         name, ruler = self.quantity(frame)
-        self.use_rulers(steps := LogSteps() if last > LONG else Whole(), ruler)
+        self.use_rulers(steps := LogSteps() if last > self.long else Whole(), ruler)
         self.name_axes(_("Step"), name)
+        return span_of(steps.place([0, last]), margin=0.025), self.heights(frame)
+
+    def heights(self, frame: Frame) -> Span:
         curves = [self.curve(frame, lane, np.inf)[1] for lane in self.lanes(frame)]
-        ends = [f(curve, axis=None) for curve in curves for f in (np.fmin.reduce, np.fmax.reduce)]
-        places = ruler.place([*ends, *self.also_shown(frame)])
-        return span_of(steps.place([0, last]), margin=0.025), span_of(places)
+        ends = [f(curve) for curve in curves for f in (np.fmin.reduce, np.fmax.reduce)]
+        return span_of(self.axes[1].ruler.place([*ends, *self.also_shown(frame)]))
 
     def paint(self, ink: Ink, frame: Frame) -> None:
         for lane in self.lanes(frame):
@@ -129,6 +130,8 @@ def _named_level(ink: Ink, y: float, name: str) -> None:
 class GapPlot(StepPlot):
     """How far above the minimum: on a logarithmic axis, steady progress is a straight line."""
 
+    long = 600
+
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
         if frame.problem.floor is None:
             return _("Gradient length"), Log()
@@ -148,41 +151,3 @@ class GapPlot(StepPlot):
     def _lowest(self, frame: Frame, floor: float) -> float:
         """A method may find a deeper valley than the reference's."""
         return min(floor, *(lane.history.lowest for lane in frame.race.lanes))
-
-
-class CoefficientPlot(StepPlot):
-    """Each coefficient of the method in focus, on its way to its least-squares value."""
-
-    def quantity(self, frame: Frame) -> tuple[str, Linear]:
-        return _("Coefficient"), Linear()
-
-    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace = lane.history.trace.up_to(step).sampled(160 if frame.moving else 600)
-        return trace.steps, frame.problem.objective.to_user(trace.points)[:, :MOST_TERMS]
-
-    def lanes(self, frame: Frame) -> list[Lane]:
-        return [frame.lane]
-
-    def also_shown(self, frame: Frame) -> list[float]:
-        reference = frame.problem.reference
-        return [] if reference is None else reference[:MOST_TERMS].tolist()
-
-    def paint(self, ink: Ink, frame: Frame) -> None:
-        steps, values = self.curve(frame, frame.lane, frame.step)
-        colour = method_colour(frame.lane.method.key)
-        for name, course in zip(frame.problem.names, values.T, strict=False):
-            ink.line(steps, course, colour, name)
-        ink.dots(np.full(values.shape[1], steps[-1]), values[-1], colour, size=7)
-
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        names, goals = frame.problem.names, self.also_shown(frame)
-        for name, goal in zip(names, goals, strict=False):
-            ink.level(goal, theme().muted, f"{_('Least squares')}: {name}")
-        heights, free = ink.pixels(np.zeros(len(goals)), goals)[:, 1], 8.0
-        for place in np.argsort(heights):  # each name above its line, or below the name before
-            py = max(heights[place] - 10, free)
-            ink.text(ink.area.width() - 14, py, names[place], theme().text, 1)
-            free = py + ink.painter.fontMetrics().height()
-        if len(names) > MOST_TERMS:
-            note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
-            ink.text(4, 10, note, theme().muted)

@@ -94,7 +94,10 @@ class LogSteps(Whole):
 
     def ticks(self, low: float, high: float, room: float) -> list[Tick]:
         stride = math.ceil((high - low) / max(room * 1.4, 1.5))
-        values = [0, *(10**power for power in range(stride, 13, stride))]
+        within = (1, 2, 5) if 2.2 * (high - low) < room else (1,)
+        values = [0, *(n * 10**power for power in range(0, 13, stride) for n in within)]
+        if high - low > 0.45 * room:  # 1 would crowd 0
+            values.remove(1)
         places = self.place(values).tolist()
         return [(p, rounded(v, 1)) for p, v in zip(places, values, strict=True) if low <= p <= high]
 

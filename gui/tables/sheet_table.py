@@ -157,10 +157,9 @@ class SheetTable(QTableView):
         header.setVisible(bool(sheet.headers))
         measure = self.fontMetrics().horizontalAdvance
         for place, cells in enumerate(sheet.columns[:60]):
-            sample = [*sheet.headers[place : place + 1], *cells[:40], *cells[-2:]]
-            longest = sorted((sheet.text(cell, place, model.digits) for cell in sample), key=len)[
-                -3:
-            ]
+            texts = [sheet.text(cell, place, model.digits) for cell in (*cells[:40], *cells[-2:])]
+            longest = sorted(texts, key=lambda text: len(text.encode()))[-3:]
+            longest += sheet.headers[place : place + 1]
             width = max((measure(t) + SWATCH * (t in model.swatches) for t in longest), default=0)
             width = min(round(width * (1.08 if model.headings else 1)) + 2 * PADDING + 8, WIDEST)
             if is_new or width > header.sectionSize(place):  # columns never shrink under a run

@@ -1,8 +1,9 @@
 from engine.i18n import N_
 from gui.form.model import ModelEditor, ParametersEditor
+from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
 from gui.plots.fit import FitPlot, ResidualPlot
-from gui.plots.progress import CoefficientPlot, GapPlot, ValuePlot
+from gui.plots.progress import GapPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.analysis import PredictView, ReportView

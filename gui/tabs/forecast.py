@@ -11,7 +11,8 @@ from gui.controller import Controller
 from gui.form.columns import ColumnEditor
 from gui.form.editors import ChoiceEditor
 from gui.playback import Frame
-from gui.plots.progress import CoefficientPlot, GapPlot, HeldOutPlot, ValuePlot
+from gui.plots.coefficients import CoefficientPlot
+from gui.plots.progress import GapPlot, HeldOutPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.series import AutocorrelationPlot, BatchPlot, RowsSeenPlot, SeriesPlot, forecasting
 from gui.tables.analysis import ReportView

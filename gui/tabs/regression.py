@@ -1,9 +1,10 @@
 from engine.i18n import N_
 from gui.form.columns import ColumnEditor, ColumnsEditor
+from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
 from gui.plots.diagnostics import DiagnosticsView
 from gui.plots.fit import FitPlot
-from gui.plots.progress import CoefficientPlot, GapPlot, ValuePlot
+from gui.plots.progress import GapPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.analysis import PredictView, ReportView

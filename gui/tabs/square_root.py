@@ -29,6 +29,8 @@ class WellPlot(CurvePlot):
 
 
 class ErrorPlot(StepPlot):
+    long = 100
+
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
         return _("Relative error"), Log()
 

@@ -1,0 +1,72 @@
+"""Each coefficient on its way to its least-squares value."""
+
+import numpy as np
+
+from engine.arrays import Matrix, Vector
+from engine.i18n import _
+from engine.optimize.race import Lane
+from engine.sheet import rounded
+from gui.controller import Controller
+from gui.playback import Frame, fitting
+from gui.plots.ink import Drawn, Ink
+from gui.plots.progress import StepPlot
+from gui.plots.scales import Linear
+from gui.theme import method_colour, theme
+
+MOST_TERMS = 8
+SWING = 0.44  # of a strip's height, to either side of its line
+
+
+class CoefficientPlot(StepPlot):
+    """A strip for each, on its own scale: on one axis, an intercept would flatten every slope."""
+
+    has_grid = False
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.axes[1].hide()
+        self.box.setMouseEnabled(y=False)
+        self._reaches: Vector = np.ones(1)
+
+    def quantity(self, frame: Frame) -> tuple[str, Linear]:
+        return "", Linear()
+
+    def lanes(self, frame: Frame) -> list[Lane]:
+        return [frame.lane]
+
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Matrix]:
+        trace = lane.history.trace.up_to(step).sampled(160 if frame.moving else 600)
+        return trace.steps, frame.problem.objective.to_user(trace.points)[:, :MOST_TERMS]
+
+    def heights(self, frame: Frame) -> tuple[float, float]:
+        misses = np.abs(self.curve(frame, frame.lane, np.inf)[1] - _goals(frame))
+        self._reaches = np.maximum(misses.max(axis=0), 1e-9 * np.abs(_goals(frame)) + 1e-300)
+        return 0.5 - len(self._reaches), 0.6
+
+    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+        names, right = frame.problem.names, ink.area.width() - 14
+        for place, goal in enumerate(_goals(frame)):
+            ink.level(-place, theme().muted)
+            name = names[place] if len(names[place]) < 26 else names[place][:25] + "…"
+            py = ink.pixels(0, -place)[0, 1] - 10
+            ink.text(right, py, f"{name} → {rounded(goal, 5)}", theme().text, 1, backed=False)
+        if len(names) > MOST_TERMS:
+            note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
+            ink.text(right, ink.area.height() - 7, note, theme().muted, 1)
+
+    def paint(self, ink: Ink, frame: Frame) -> None:
+        steps, self._values = self.curve(frame, frame.lane, frame.step)
+        goals, colour = _goals(frame), method_colour(frame.lane.method.key)
+        misses = (self._values - goals) / np.resize(self._reaches, len(goals))
+        heights = SWING * np.clip(misses, -1, 1) - np.arange(len(goals))
+        for name, course in zip(frame.problem.names, heights.T, strict=False):
+            ink.line(steps, course, colour, name)
+        ink.dots(np.full(len(goals), steps[-1]), heights[-1], colour, size=7)
+
+    def describe(self, drawn: Drawn, index: int) -> str:
+        value = self._values[index, round(-drawn.y[index])]
+        return f"{_('Step')}: {drawn.x[index]:,.0f}\n{drawn.name}: {rounded(value, 7)}"
+
+
+def _goals(frame: Frame) -> Vector:
+    return fitting(frame).reference[:MOST_TERMS]
