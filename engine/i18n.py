@@ -3,6 +3,7 @@
 import gettext
 import locale
 import os
+from collections.abc import Iterable
 
 from resources import FOLDER
 
@@ -35,6 +36,16 @@ def _(message: str) -> str:
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
+
+
+def pgettext(context: str, message: str) -> str:
+    """For a word that means different things in different places."""
+    return _catalogue.pgettext(context, message)
+
+
+def in_a_row(sentences: Iterable[str]) -> str:
+    """Chinese puts no space between sentences."""
+    return (" " if _language == "en" else "").join(sentences)
 
 
 def N_(message: str) -> str:

@@ -79,7 +79,10 @@ _REASONS = {
 
 def _reason(fault: Mapping[str, Any]) -> str:
     reason = _REASONS.get(fault["type"], N_("“{typed}” cannot be used here."))
-    return _(reason).format(typed=str(fault["input"])[:40], **fault.get("ctx", {}))
+    facts = dict(fault.get("ctx", {}))
+    if "expected" in facts:
+        facts["expected"] = facts["expected"].replace("' or '", "', '")
+    return _(reason).format(typed=str(fault["input"])[:40], **facts)
 
 
 def split_list(text: str) -> list[str]:

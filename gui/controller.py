@@ -88,6 +88,16 @@ class Controller(QObject):
         self.page = replace(self.page, **parts)
         self.edited.emit()
 
+    def translate(self, note: str) -> None:
+        """Says again, in the present language, whatever is kept as text."""
+        self.page = replace(self.page, note=note)
+        self.typing_error, self.load_error, self.refused_source = None, "", None
+        playback = self.playback
+        if playback.verdicts and playback.problem and playback.race:
+            playback.verdicts = playback.problem.verdicts(playback.race)
+        if self.problem_error:
+            self._prepare()
+
     def share(self, finding: object) -> None:
         if finding is not self.finding:
             self.finding = finding

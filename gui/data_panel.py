@@ -110,7 +110,7 @@ class DataPanel(QWidget):
         assert source
         text = link(source.receipt.summary(), before=source.table.name)
         if controller.refused_source:
-            text += "<br>" + link(_("See how the other table was read"))
+            text += "<br>" + link(_("See how that table was read"))
         self.receipt.setText(text)
         doubts = source.receipt.doubts()
         tell(self.doubts, "\n".join(doubts[:2] + ["…"] * (len(doubts) > 2)))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QWidget
 
-from engine.i18n import _
+from engine.i18n import _, pgettext
 from gui.controller import Controller
 from gui.theme import theme
 from gui.widgets import button, icon, label, named, row, tooltip
@@ -31,7 +31,7 @@ class Transport(QWidget):
         look = theme()
         self.run = button(_("Run"), self.toggle, "primary", _("Run or pause (F5)"))
         self.run.setMinimumWidth(96)
-        self.step = button(_("Step"), controller.step, tip=_("Take one step (F6)"))
+        self.step = button(pgettext("button", "Step"), controller.step, tip=_("Take one step (F6)"))
         self.step.setIcon(icon("step", look.text))
         self.stop = button(_("Stop"), controller.stop, tip=_("End the run (Esc)"))
         self.stop.setIcon(icon("stop", look.text))

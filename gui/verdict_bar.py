@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QWidget
 
-from engine.i18n import _
+from engine.i18n import _, in_a_row, pgettext
 from engine.optimize.diagnosis import Outcome
 from engine.optimize.verdict import Verdict
 from gui.controller import Controller
@@ -19,7 +19,9 @@ class Busy(QWidget):
         super().__init__()
         self._watched = watched
         self._text = label(role="note", wrap=False)
-        self._bar = named(QProgressBar(textVisible=False, maximum=1000), _("Progress"))
+        self._bar = named(
+            QProgressBar(textVisible=False, maximum=1000), pgettext("of slow work", "Progress")
+        )
         self._bar.setFixedWidth(120)
         self.cancel = button(_("Cancel"), self._cancel)
         self.setLayout(row(self._text, self._bar, self.cancel))
@@ -92,7 +94,7 @@ class VerdictBar(QFrame):
             headline = _("Out of date: the form has changed since this run.")
             details, colour = _("Press Run to bring the results up to date."), look.warning
         elif verdict:
-            headline, details, fix = verdict.headline, " ".join(verdict.details), verdict.fix
+            headline, details, fix = verdict.headline, in_a_row(verdict.details), verdict.fix
             mild = verdict.outcome in (Outcome.STEP_LIMIT, Outcome.STOPPED)
             colour = look.warning if mild else look.bad
             colour = look.good if verdict.outcome is Outcome.CONVERGED else colour
@@ -103,7 +105,7 @@ class VerdictBar(QFrame):
             headline, details = _("Stopping…"), ""
         else:
             headline = _("Ready. Press Run.")
-            details = " ".join(playback.problem.statement()) if playback.problem else ""
+            details = in_a_row(playback.problem.statement()) if playback.problem else ""
         self.headline.setText(headline)
         self.headline.setStyleSheet(f"color: {colour}")
         self.details.setText(details if len(details) < 700 else details[:700] + "…")

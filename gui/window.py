@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.i18n import _
 from engine.problems.registry import TITLES
-from engine.project.lessons import Lesson
+from engine.project.lessons import LESSONS, Lesson
 from gui.document import Document
 from gui.files import Files
 from gui.jobs import Jobs, Thread
@@ -139,7 +139,11 @@ class Window(QMainWindow):
             self.close()
 
     def _restyle(self) -> None:
+        lessons = {each.note: each for group in LESSONS.values() for each in group.values()}
         self.preferences.apply()
+        for controller in self.document.controllers.values():
+            lesson = lessons.get(controller.page.note)
+            controller.translate(lesson.note if lesson else controller.page.note)
         self._rebuild()
 
     def _rebuild(self) -> None:

@@ -16,8 +16,12 @@ COMPILED = CATALOGUE.with_suffix(".mo")
 def marked_messages() -> Catalog:
     root, template = FOLDER.parent, Catalog()
     for path in sorted([*root.glob("engine/**/*.py"), *root.glob("gui/**/*.py")]):
-        for _line, message, *_ in extract_from_file("python", path, DEFAULT_KEYWORDS):
-            template.add(message, locations=[(path.relative_to(root).as_posix(), 0)])
+        for _line, message, _comments, context in extract_from_file(
+            "python", path, DEFAULT_KEYWORDS
+        ):
+            template.add(
+                message, context=context, locations=[(path.relative_to(root).as_posix(), 0)]
+            )
     return template
 
 

@@ -1,14 +1,35 @@
 """The command line's grammar. Its options derive from the settings that the forms show."""
 
 import argparse
+import gettext
+import os
 import re
 from pathlib import Path
 from typing import Any, get_args
 
 from engine.cli import COMMANDS
 from engine.errors import InputError
-from engine.i18n import LANGUAGES, _
+from engine.i18n import LANGUAGES, N_, _, language
 from engine.settings import Input, Settings, split_list
+from resources import FOLDER
+
+# These are argparse's own words, marked here so that the catalogue has them.
+_ARGPARSE = (
+    N_("usage: "),
+    N_("positional arguments"),
+    N_("options"),
+    N_("%(prog)s: error: %(message)s\n"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("expected one argument"),
+)
+
+
+def translate_argparse() -> None:
+    """It reads gettext's default catalogue, in the language that the environment names."""
+    gettext.bindtextdomain("messages", FOLDER / "locale")
+    os.environ["LANGUAGE"] = language()
 
 
 class Parser(argparse.ArgumentParser):

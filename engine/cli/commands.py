@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from engine import VERSION
 from engine.cli import COMMANDS
-from engine.cli.arguments import Parser, overview, parser_for, values_for
+from engine.cli.arguments import Parser, overview, parser_for, translate_argparse, values_for
 from engine.cli.printing import json_text, lines_text, sheet_text
 from engine.errors import InputError
-from engine.i18n import _, set_language, system_language
+from engine.i18n import _, language, set_language, system_language
 from engine.optimize.race import Race
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
@@ -33,6 +33,7 @@ def run(arguments: list[str]) -> int:
     # The language comes first, since the help of every other option is written in it.
     asked, rest = Parser(prog="descent-lab", has_help=False).parse_known_args(arguments)
     set_language(asked.language or system_language())
+    translate_argparse()
     name = rest[0] if rest else "--help"
     if name in COMMANDS:
         return _run_command(name, rest[1:])
@@ -141,6 +142,11 @@ def _as_json(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | N
         columns = [[_plain(cell) for cell in cells] for cells in predicted.columns]
         rows = zip(*columns, strict=True)
         summary["predictions"] = [dict(zip(predicted.headers, row, strict=True)) for row in rows]
+    if "least_squares" in summary:  # scripts look terms up by name
+        spoken = language()
+        set_language("en")
+        summary["least_squares"]["terms"] = problem.names
+        set_language(spoken)
     return json_text(summary)
 
 

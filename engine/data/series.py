@@ -37,7 +37,7 @@ _ORDERS = {
     ("chosen", True): N_("There are no dates. As you chose, the newest row is first."),
     ("assumed", False): N_(
         "There are no dates, so the oldest row is assumed to be first. If it is the newest, "
-        "switch on “Newest first”."
+        "set “Newest first” to yes."
     ),
 }
 

@@ -32,7 +32,7 @@ class Outcome(StrEnum):
 
 _LABELS = {
     Outcome.CONVERGED: N_("converged"),
-    Outcome.STEP_LIMIT: N_("too slow"),
+    Outcome.STEP_LIMIT: N_("not converged"),
     Outcome.OSCILLATING: N_("oscillating"),
     Outcome.DIVERGED: N_("diverged"),
     Outcome.NOT_A_MINIMUM: N_("not a minimum"),

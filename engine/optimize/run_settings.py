@@ -28,7 +28,7 @@ class RunSettings(Settings):
         AfterValidator(lambda keys: tuple(dict.fromkeys(keys))),
         Input(
             N_("Methods"),
-            N_("Tick any number. They race step for step from the same start."),
+            N_("Any number of methods race step for step from the same start."),
             editor="methods",
             flag="method",
         ),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Vector
-from engine.i18n import N_, _, ngettext
+from engine.i18n import N_, _, in_a_row, ngettext
 from engine.optimize.curvature import Stiffness, stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
@@ -34,7 +34,7 @@ class Verdict:
 
     @property
     def message(self) -> str:
-        return " ".join([self.headline, *self.details])
+        return in_a_row([self.headline, *self.details])
 
 
 _HEADLINES = {
@@ -76,7 +76,10 @@ def point_text(point: Vector, digits: int = 6) -> str:
 def judge(race: Race, lane: Lane, ending: Ending) -> Verdict:
     count = lane.history.trace.last_step
     steps = ngettext("{count:,} step", "{count:,} steps", count).format(count=count)
-    headline = _(_HEADLINES[ending.cause]).format(steps=steps)
+    headline = _(_HEADLINES[ending.cause])
+    if ending.cause is Cause.SLOW and (_is_hovering(race, lane) or ending.error < 1e-3):
+        headline = _("Close, but not converged after {steps}.")
+    headline = headline.format(steps=steps)
     details, fix = _explain(race, lane, ending)
     return Verdict(ending.outcome, headline, tuple(details), fix)
 
@@ -108,12 +111,19 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
         case Cause.OVERSHOOT:
             reason = _("The rate is too large: each step overshoots by more than the last.")
             return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
-    if lane.batched:
+    if _is_hovering(race, lane):
         return _batch_noise(race, lane)
     if ending.cause is Cause.BOUNCING:
         reason = _("The steps are too long, so they jump to and fro across the minimum.")
         return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
     return _slowness(race, lane, ending)
+
+
+def _is_hovering(race: Race, lane: Lane) -> bool:
+    """Whether mini-batch noise, rather than distance, is what keeps a run from the minimum."""
+    values = lane.history.trace.values
+    late = np.array_split(values[-max(len(values) // 4, 8) :], 2)
+    return lane.batched and bool(late[0].mean() - late[-1].mean() < 3 * late[-1].std())
 
 
 def _batch_noise(race: Race, lane: Lane) -> tuple[list[str], Fix | None]:

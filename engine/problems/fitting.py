@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.arrays import Indices, Vector
-from engine.i18n import N_, _, ngettext
+from engine.i18n import N_, _, ngettext, pgettext
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
@@ -155,7 +155,13 @@ class FittingProblem(Problem[T]):
             _("Results"),
             [_("Term"), *methods, _("Least squares"), *(gaps if gaps[1:] else [_("Difference")])],
             [
-                [*names, _("Steps"), _("Time (s)"), _("f + ∇f calls"), _("Outcome")],
+                [
+                    *names,
+                    pgettext("count", "Steps"),
+                    _("Time (s)"),
+                    _("f + ∇f calls"),
+                    _("Outcome"),
+                ],
                 *descents,
                 [*exact, None, float(f"{self.seconds:.2g}"), None, None],
                 *differences,

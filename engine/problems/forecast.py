@@ -93,7 +93,7 @@ class Forecast(LinearProblem[ForecastSettings]):
             newest_first=settings.newest_first,
             ticker=settings.ticker,
         )
-        name = _("% change") if series.meaning == "price" else series.column
+        name = f"{series.column} Δ%" if series.meaning == "price" else series.column
         return lagged_design(series.values, name, settings.lags, settings.holdout, progress)
 
     def _prepare(self, progress: Progress) -> None:
@@ -137,7 +137,7 @@ class Forecast(LinearProblem[ForecastSettings]):
         """Whether the model can forecast, and what it says of the next day."""
         day = self.next_day
         message = _(
-            "Next day's {name}: {value}, and from {low} to {high} with {level}% confidence."
+            "The next day's {name} is forecast at {value}; its {level}% interval is {low} to {high}."
         )
         numbers = {
             "value": rounded(day.value, 4),

@@ -13,7 +13,7 @@ from engine.formula.formula import Formula
 from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
-from engine.i18n import _
+from engine.i18n import _, pgettext
 from engine.optimize.curvature import stiffness_at, usual_length
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
@@ -95,7 +95,14 @@ class FunctionProblem(Problem[F]):
         if self.reference is not None:
             label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
             rows.append([label, "", *self.reference.tolist(), self.floor])
-        headers = [_("Method"), _("Outcome"), *self.names, "f", _("Error"), _("Steps")]
+        headers = [
+            _("Method"),
+            _("Outcome"),
+            *self.names,
+            "f",
+            _("Error"),
+            pgettext("count", "Steps"),
+        ]
         return Sheet.of_rows(
             _("Results"), [*headers, _("f calls"), _("∇f calls")], rows, [len(headers) - 2]
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.errors import InputError
-from engine.i18n import N_, _
+from engine.i18n import N_, _, pgettext
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
@@ -142,7 +142,14 @@ class SquareRoot(Problem[SquareRootSettings]):
         taken = len(heron) - 1 if race.finished and step >= race.step else min(step, len(heron) - 1)
         rows.append([_("Heron's iteration"), "", *answer(heron[int(taken)]), int(taken)])
         rows.append(["math.sqrt", "", *answer(self.root)])
-        headers = [_("Method"), _("Outcome"), "a", _("Correct digits"), _("Error"), _("Steps")]
+        headers = [
+            _("Method"),
+            _("Outcome"),
+            "a",
+            _("Correct digits"),
+            _("Error"),
+            pgettext("count", "Steps"),
+        ]
         return Sheet.of_rows(_("Results"), [*headers, _("f calls"), _("∇f calls")], rows, rough=[4])
 
     def summary(self, race: Race) -> dict[str, Any]:

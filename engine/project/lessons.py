@@ -17,12 +17,15 @@ class Lesson:
     text: str
     sample: str | None = None
 
+    @property
+    def note(self) -> str:
+        return f"{_(self.title)}\n{_(self.text)}"
+
     def page(self) -> "Page":
         from engine.project.model import Page  # the menu is built before the engine loads
 
         page = Page.opening(self.tab, self.sample)
-        note = f"{_(self.title)}\n{_(self.text)}"
-        return replace(page, settings=page.settings.changed(**self.settings), note=note)
+        return replace(page, settings=page.settings.changed(**self.settings), note=self.note)
 
 
 _PARABOLA = {"formula": "x^2 + x - 1", "start": (1,)}
@@ -45,7 +48,7 @@ EXERCISES = {
         N_(
             "Setting f′(x) = 2x + 1 to zero gives x = −0.5, where f = −1.25: see the table beside "
             "the results. Press Run, and descent finds the same point from the slope alone. Then "
-            "type a function whose derivative you could not solve by hand."
+            "type a function where you could not solve f′(x) = 0 by hand."
         ),
     ),
     "random": Lesson(
@@ -78,7 +81,7 @@ EXERCISES = {
             "stop": "never",
         },
         N_(
-            "The contours are circles, so the gradient points straight at the minimum and the path "
+            "The contours are circles, so downhill points straight at the minimum and the path "
             "is a straight line to (−1, −0.5), where f = −2.25. Click the map to start elsewhere."
         ),
     ),

@@ -119,7 +119,7 @@ class Report:
         return Sheet.of_rows(_("Regression statistics"), [_("Statistic"), _("Value")], rows)
 
     def anova(self) -> Sheet:
-        headers = [_("Source"), "df", "SS", "MS", "F", "Significance F"]
+        headers = [_("Source"), "df", "SS", "MS", "F", "p"]
         return Sheet.of_rows(_("ANOVA"), headers, self._anova_rows())
 
     def _anova_rows(self) -> list[list[Cell]]:

@@ -62,7 +62,7 @@ class ContourPlot(Plot):
         self._remap.timeout.connect(self._map)
 
     def subject(self, frame: Frame) -> Hashable:
-        return frame.race.objective, frame.race.start.tobytes(), self.plane.pair(frame)
+        return self.plane.subject(frame)
 
     def reset(self, frame: Frame) -> None:
         pair, spans = self.plane.pair(frame), self.box.viewRange()

@@ -43,23 +43,27 @@ class CurvePlot(Plot):
             self.is_held = False
         self._function = function
         with np.errstate(all="ignore"):
-            low, high = self.interval(frame)
-            values = self._values(frame, np.linspace(low, high, 301))
-            start = frame.problem.objective.value(frame.race.start)
-            values = values[np.isfinite(values)]
-            # Poles and steep walls would flatten all the rest.
-            floor, low_part, high_part = (
-                np.quantile(values, [0, 0.1, 0.8]) if len(values) else (0, 0, 1)
-            )
-            floor = max(floor, low_part - 2 * (high_part - low_part))
-        self._spans = (low, high), span_of([floor, high_part, start], margin=0.12)
+            self._home = self.interval(frame)
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = frame.problem
         self.use_rulers(Stretched(float(problem.objective.to_user(np.ones(1))[0])), Linear())
         height = _("{name} (scaled)").format(name="f") if problem.working_space else "f"
         self.name_axes(problem.names[0], height)
-        return self._spans
+        # The view widens to hold the trails, short of a run that flies off.
+        (low, high), trails = self._home, [lane.history.trace for lane in frame.race.lanes]
+        x, y = np.concatenate(
+            [[t.points[:, 0], t.values] for t in (each.sampled(60) for each in trails)], axis=1
+        )
+        near = np.abs(x - (low + high) / 2) < 4 * (high - low)
+        low, high = span_of([low, high], span_of(x[near]) if near.sum() > 1 else [], margin=0)
+        values = self._values(frame, np.linspace(low, high, 301))
+        values = values[np.isfinite(values)]
+        # Poles and steep walls would flatten all the rest.
+        floor, lower, upper = np.quantile(values if len(values) else [0], [0, 0.1, 0.8])
+        floor = max(floor, lower - 2 * (upper - lower))
+        heights = y[near & (np.abs(y - upper) < 3 * (upper - floor))]
+        return (low, high), span_of([floor, upper, y[0]], heights, margin=0.12)
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
         x = ink.across(int(2 * ink.area.width()) + 2)

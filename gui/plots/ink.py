@@ -195,7 +195,8 @@ class Ink:
         metrics = self.painter.fontMetrics()
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(self.area.width() - 12))
         width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
-        box = QRectF(px - align * width, py - height / 2, width, height)
+        left = min(max(px - align * width, 0), self.area.width() - width)
+        box = QRectF(left, py - height / 2, width, height)
         if backed:
             self.painter.fillRect(box, faded(theme().panel, 0.75))
         self.painter.setPen(QColor(colour))

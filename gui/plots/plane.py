@@ -1,5 +1,7 @@
 """The plane that the contour map and the surface both show, and the choice of its two axes."""
 
+from collections.abc import Hashable
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -58,6 +60,14 @@ class Plane(QWidget):
         point[list(self.pair(frame))] = 0
         return point
 
+    def ends(self, frame: Frame) -> tuple[tuple[float, ...], ...]:
+        """Where the methods ended, once all have."""
+        lanes, pair = frame.race.lanes if frame.race.finished else [], list(self.pair(frame))
+        return tuple(tuple(frame.problem.on_map(lane.answer().points[-1])[pair]) for lane in lanes)
+
+    def subject(self, frame: Frame) -> Hashable:
+        return frame.race.objective, frame.race.start.tobytes(), self.pair(frame), self.ends(frame)
+
     def spans(self, frame: Frame) -> tuple[Span, Span]:
         """Around the start and the answer."""
         problem, pair = frame.problem, list(self.pair(frame))
@@ -79,7 +89,11 @@ class Plane(QWidget):
                 np.maximum(middle + reach, 1.3 * size),
             )
             middle, reach = (low + high) / 2, (high - low) / 2
-        (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
+        low, high = middle - reach, middle + reach
+        for end in np.array(self.ends(frame)):  # a method may have found another valley
+            if (np.abs(end - middle) < 5 * reach).all():
+                low, high = np.minimum(low, end - reach / 5), np.maximum(high, end + reach / 5)
+        (left, bottom), (right, top) = low.tolist(), high.tolist()
         return (left, right), (bottom, top)
 
     def _chosen(self, index: int) -> None:

@@ -70,11 +70,11 @@ class SurfacePlot(Picture):
         self._grip = QPointF()
 
     def subject(self, frame: Frame) -> Hashable:
-        return frame.race.objective, frame.race.start.tobytes(), self.plane.pair(frame)
+        return self.plane.subject(frame)
 
     def reset(self, frame: Frame) -> None:
         self.jobs.cancel()
-        self.found = self._surveyed = None
+        self._surveyed = None
 
     def advance(self, frame: Frame) -> None:
         through, pair = self.plane.through(frame), self.plane.pair(frame)
@@ -222,7 +222,7 @@ class SurfacePlot(Picture):
                 (2 * (tick - values[0]) / np.ptp(values) - 1, 1.14, text, look.muted)
                 for tick, text in ticks
             ]
-            for along, out, text, colour in [*marks, (0, 1.5, name, look.text)]:
+            for along, out, text, colour in [*marks, (0, 1.62, name, look.text)]:
                 place: Vector = np.array([*(nearest * out), -TALL])
                 place[axis] = along
                 px, py, _depth = self._project(place)
