@@ -112,8 +112,11 @@ def quote(name: str) -> str:
     return name if plain else "`" + name.replace("`", "``") + "`"
 
 
-def parse_model(text: str, columns: Sequence[str]) -> Model:
-    """Raises an InputError whose span marks the characters at fault."""
+def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None = None) -> Model:
+    """Raises an InputError whose span marks the characters at fault.
+
+    The f of “f(x) =” is the last of the `numeric` columns (all, by default) that is not an input.
+    """
     tokens = _resolve_e(tokenize(text, columns))
     everything = (0, len(text))
     equals = next((i for i, token in enumerate(tokens) if token.kind == "="), None)
@@ -123,6 +126,12 @@ def parse_model(text: str, columns: Sequence[str]) -> Model:
     # y(x) = ... names the column y; it is not y times x.
     left_tokens = tokens[:1] if heading_length(tokens) else tokens[:equals]
     right_tokens = tokens[equals + 1 :]
+    if _names_a_function(tokens, columns):
+        inputs = {token.text for token in tokens if token.kind == "column"}
+        if free := [
+            name for name in (columns if numeric is None else numeric) if name not in inputs
+        ]:
+            left_tokens = [tokens[0]._replace(kind="column", text=free[-1])]
     used = {token.text for token in left_tokens + right_tokens if token.kind == "column"}
     unused = [name for name in columns if name not in used]
     for token in left_tokens:
@@ -150,6 +159,15 @@ def parse_model(text: str, columns: Sequence[str]) -> Model:
         )
         raise InputError(message, span=everything)
     return model
+
+
+def _names_a_function(tokens: list[Token], columns: Sequence[str]) -> bool:
+    """As f(x) = mx + c does. Y(x) may be a slip for a column, and lnn(y) for a logarithm."""
+    name, length = tokens[0].text, heading_length(tokens)
+    if length <= 2 or tokens[0].kind != "name" or _similar(name, columns, 0.75):
+        return False
+    arguments = {token.text for token in tokens[:length] if token.kind == "column"}
+    return not arguments or any(token.text in arguments for token in tokens[length:])
 
 
 def _resolve_e(tokens: list[Token]) -> list[Token]:

@@ -68,3 +68,15 @@ def test_a_mistake_is_named_and_marked(text, marked, says):
         parse_model(text, COLUMNS)
     assert says in str(caught.value)
     assert text[slice(*caught.value.span)] == marked
+
+
+def test_a_function_that_is_no_column_predicts_the_last_free_numeric_one():
+    model = parse_model("f(x)=mx+c", ["w", "y", "x", "note"], numeric=["w", "y", "x"])
+    assert (model.target_name, model.inputs, model.parameters) == ("y", ("x",), ("c", "m"))
+    assert parse_model("g(x) = a*x", ["x", "y"]).target_name == "y"
+
+
+@pytest.mark.parametrize("text", ["Y(x) = a*x", "g(y) = a*x", "f(x) = a*x + b*y + c*z"])
+def test_but_not_when_that_would_be_a_guess(text):
+    with pytest.raises(InputError, match="no column"):
+        parse_model(text, ["x", "y", "z"])
