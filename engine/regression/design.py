@@ -23,6 +23,12 @@ MAX_SIZE = 1e120  # squares and their sums stay far inside the range of a double
 
 def default_target(table: Table) -> str:
     numeric = [column for column in table.columns if column.kind == "number"]
+    if not numeric and (names := _text_names(table)):
+        message = _(
+            "The table has no numeric column to predict. These were read as text: {names}. "
+            "If one holds numbers, set its type to number."
+        )
+        raise InputError(message.format(names=names), "target")
     if not numeric:
         raise InputError(_("The table has no numeric column to predict."), "target")
     return ([column for column in numeric if not column.is_label] or numeric)[-1].name
@@ -40,6 +46,10 @@ def default_features(table: Table, target: str) -> tuple[str, ...]:
         if names := tuple(column.name for column in others if suits(column)):
             return names
     return ()
+
+
+def _text_names(table: Table) -> str:
+    return ", ".join([column.name for column in table.columns if column.kind == "text"][:30])
 
 
 def _repeats(column: Column) -> bool:
@@ -112,6 +122,12 @@ def _chosen_columns(
     if response.kind != "number":
         message = _("“{name}” does not hold numbers. Choose a numeric column to predict.")
         raise InputError(message.format(name=target), "target")
+    if not features and not default_features(table, target) and (text := _text_names(table)):
+        message = _(
+            "There is nothing to predict “{name}” from, because the other columns were read as "
+            "text: {names}. If one holds numbers, set its type to number."
+        )
+        raise InputError(message.format(name=target, names=text), "features")
     if not features:
         message = _("Choose at least one other column to predict “{name}” from.")
         raise InputError(message.format(name=target), "features")

@@ -133,3 +133,11 @@ def test_work_can_be_cancelled():
         design_of({"x": X, "y": Y}, progress=cancel)
     with pytest.raises(Cancelled):
         least_squares(design_of({"x": X, "y": Y}), cancel)
+
+
+def test_text_columns_are_named_when_they_leave_nothing_to_fit():
+    table = table_of(size=["1A", "2B", "3C", "4D"], y=Y)
+    with pytest.raises(InputError, match="read as text: size"):
+        build_design(table, "y", default_features(table, "y"))
+    with pytest.raises(InputError, match="read as text: size"):
+        default_target(table_of(size=["1A", "2B"]))
