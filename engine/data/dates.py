@@ -71,6 +71,10 @@ def parse_iso_dates(lines: str) -> NDArray[Any] | None:
         return None
 
 
+def month_number(name: str) -> int | None:
+    return _MONTHS.get(name.lower().removesuffix("."))
+
+
 def _seconds(year: int, month: int, day: int) -> int:
     return (date(year, month, day).toordinal() - _EPOCH) * _DAY
 

@@ -21,6 +21,12 @@ _VARIABLE_NAME = re.compile(
     r"|level|rank|size|count|number of|no\. of|experience|[时時期天日周月年次数量龄(（]).*",
     re.I,
 )
+_MEMBER_NAME = re.compile(
+    r"student|pupil|subject|participant|respondent|patient|person|employee|customer|member|player"
+    r"|household|animal|mouse|rat|sample|specimen|case|item|product|store|shop|firm|company|school"
+    r"|site|plot|batch|学生|患者|病人|员工|客户|被试|受试者|样本|样品|门店|店铺",
+    re.I,
+)
 _YEAR_NAME = re.compile(r"year|yr|年份?|年度", re.I)
 
 
@@ -44,6 +50,10 @@ def _unnamed_trait(name: str, values: Vector, is_first: bool) -> Trait | None:
     """A count that may be a predictor. It gives way only where another predictor remains."""
     if _YEAR_NAME.fullmatch(name):
         return "years" if 1000 < values[0] < 2200 and abs(_step(values)) == 1 else None
+    # "Student" over 101 to 105 names students; over 120, 340 and 95 it counts them.
+    is_member = _MEMBER_NAME.fullmatch(name) and len(values) > 2
+    if is_member and np.ptp(values) < 2 * len(values) and is_index(values):
+        return "code"
     counts_rows = is_first and len(values) >= 8 and values[0] in (0, 1) and _step(values) == 1
     return "row_numbers" if counts_rows and not _VARIABLE_NAME.fullmatch(name) else None
 

@@ -12,11 +12,13 @@ from engine.data.dates import parse_date
 from engine.data.grid import Raw, Row, is_missing, text_of
 from engine.data.names import is_unit_row
 from engine.data.numbers import parse_number
+from engine.data.units import unit_of
 from engine.errors import InputError
 from engine.i18n import _
 
-Sort = Literal["blank", "number", "date", "word"]
+Sort = Literal["blank", "number", "quantity", "date", "word"]  # a quantity has a unit
 
+_VALUES: tuple[Sort, ...] = ("number", "quantity", "date")
 _COLUMNS_EXAMINED = 40
 _MOST_HEADER_ROWS = 4
 _LONGEST_GROUP_NAMES = 24
@@ -43,7 +45,7 @@ def sort_of(cell: Raw) -> Sort:
     is_date = re.search(r"\d", text) and any(
         parse_date(text, f) is not None for f in ("dmy", "mdy", "ymd")
     )
-    return "date" if is_date else "word"
+    return "date" if is_date else "quantity" if unit_of(text) else "word"
 
 
 def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = True) -> Layout:
@@ -84,7 +86,7 @@ class _Survey:
 
     def _first_large_run(self) -> range:
         """The table is the first stretch of rows with values that is not dwarfed by another."""
-        values = [sum(sort in ("number", "date") for sort in row.values()) for row in self.sorts]
+        values = [sum(sort in _VALUES for sort in row.values()) for row in self.sorts]
         breaks = [-1, *(at for at, count in enumerate(values) if not count), len(values)]
         runs = [range(a + 1, b) for a, b in pairwise(breaks)]
 
@@ -101,7 +103,7 @@ class _Survey:
         found: dict[int, Sort] = {}
         for index in self.columns:
             count = Counter(self.sorts[at][index] for at in self.run)
-            sort: Sort = "number" if count["number"] >= count["date"] else "date"
+            sort = max(_VALUES, key=count.__getitem__)
             if count[sort] >= max(count["word"], len(self.run) / 3, 1):
                 found[index] = sort
         return found
@@ -140,7 +142,7 @@ class _Survey:
         rows = len(self.observations(start))
         is_enough = rows >= (2 if len(self.value_columns) > 1 else 3)
         is_bulk = rows * 3 >= len(self.rows) - start
-        return "number" in self.value_columns.values() and is_enough and is_bulk
+        return bool(set(self.value_columns.values()) - {"date"}) and is_enough and is_bulk
 
     def _text(self, at: int, index: int) -> str:
         return text_of(self.rows[at].cell(index))
@@ -160,10 +162,21 @@ class _Survey:
         """Words stand over half the columns of values. Beside a value, "12 kg" is only a slip."""
         names = sum(
             self.sorts[at][index] not in (sort, "blank")
-            and not (self.fits[at] and re.match(r"[<>~≈]?-?\d", self._text(at, index)))
+            and not (self.fits[at] and self._is_odd_value(at, index))
             for index, sort in self.value_columns.items()
         )
         return names * 2 >= max(len(self.value_columns), 1) and not self._is_lone(at)
+
+    def _is_odd_value(self, at: int, index: int) -> bool:
+        return bool(re.match(r"[<>~≈]?-?\d", self._text(at, index))) or self._recurs(at, index)
+
+    def _recurs(self, at: int, index: int) -> bool:
+        """A word such as "ND" comes again in its column, in a row that starts differently."""
+        word, corner = self._text(at, index), self.columns[0]
+        return self.sorts[at][index] == "word" and any(
+            self._text(other, index) == word and self._text(other, corner) != self._text(at, corner)
+            for other in range(max(at - 50, 0), min(at + 50, len(self.rows)))
+        )
 
     def _header_above(self, first: int) -> int | None:
         headers = [at for at in range(first) if self._is_header(at)]
@@ -172,6 +185,10 @@ class _Survey:
         last = headers.pop()
         if _is_detail(self.rows[last]) and not self._touches(last + 1):
             return None
+        for place, header in enumerate(headers):
+            if all(self._is_slip(at, header) for at in (last, *headers[place + 1 :])):
+                last, headers = header, headers[:place]
+                break
         while headers and (self._interrupts(last, headers[-1]) or self._is_slip(last, headers[-1])):
             last = headers.pop()
         return last
@@ -197,8 +214,16 @@ class _Survey:
             and any(row.cell(index) == self.rows[at].cell(index) for row in below)
             for index in set(self.columns) - set(self.value_columns)
         )
-        is_near = self._touches(at) and all(self.fits[n] for n in range(header + 1, at))
-        return is_near and (has_value or has_category) and not _is_caption(self.rows[header])
+        has_stand_in = all(
+            self._recurs(at, index) and self._text(at, index) != self._text(header, index)
+            for index in self.value_columns
+        )
+        is_observation = has_value or has_category or has_stand_in
+        is_near = self._touches(at) and not any(map(self._parts_rows, range(header + 1, at)))
+        return is_observation and is_near and not _is_caption(self.rows[header])
+
+    def _parts_rows(self, at: int) -> bool:
+        return not self.fits[at] and not (self._touches(at) and self._is_header(at))
 
     def _is_numeric_header(self, at: int) -> bool:
         """Years over columns that are not years, or the 0, 1, 2 that pandas writes."""

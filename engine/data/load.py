@@ -25,9 +25,34 @@ _MARKUP = re.compile(
 def load(
     path: Path, options: ImportOptions | None = None, progress: Progress = unwatched
 ) -> Source:
-    options = options or ImportOptions()
+    return _load(path, options or ImportOptions(), progress)
+
+
+def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Source:
+    """A second file with columns of `source`, read as that was wherever it could go either way."""
+    like = source.receipt
+
+    def read(**overrides: Any) -> Source:
+        return _load(path, ImportOptions(**overrides), progress, like)
+
+    def shared(found: Source) -> int:
+        return len(set(found.table.names) & set(source.table.names))
+
+    found = read()
+    # A few short words can pass for text in several encodings.
+    encodings = {found.receipt.taken.encoding or "utf", like.taken.encoding or "utf"}
+    if len(encodings) == 2 and not any(name.lower().startswith("utf") for name in encodings):
+        found = max(read(encoding=like.taken.encoding), found, key=shared)
+    if not shared(found) and not like.header_rows:
+        found = max(found, read(encoding=found.options.encoding, header_row=0), key=shared)
+    return found
+
+
+def _load(
+    path: Path, options: ImportOptions, progress: Progress, like: Receipt | None = None
+) -> Source:
     try:
-        return Source(*_read_file(path, options, progress), options, path=path)
+        return Source(*_read_file(path, options, progress, like), options, path=path)
     except FileNotFoundError:
         raise InputError(_("There is no file “{path}”.").format(path=path)) from None
     except OSError as error:
@@ -53,7 +78,9 @@ def load_pasted(
     return Source(table, _taking(receipt, encoding=None), options, pasted=text)
 
 
-def _read_file(path: Path, options: ImportOptions, progress: Progress) -> tuple[Table, Receipt]:
+def _read_file(
+    path: Path, options: ImportOptions, progress: Progress, like: Receipt | None
+) -> tuple[Table, Receipt]:
     with path.open("rb") as opened:
         file = opened if opened.seekable() else io.BytesIO(opened.read())
         start = file.read(200)
@@ -63,23 +90,29 @@ def _read_file(path: Path, options: ImportOptions, progress: Progress) -> tuple[
             message = _("The file is a web page, XML or JSON. Save its table as xlsx or CSV first.")
             raise InputError(message)
         if not start.startswith(_WORKBOOK):
-            return _read_text(path.name, file, options, progress)
+            return _read_text(path.name, file, options, progress, like)
     from engine.data.workbook import open_sheet
 
     grid, sheets = open_sheet(path, options, _stage(progress, 0, 0.9))
-    table, receipt = Reading(grid, options, None, _stage(progress, 0.9, 1)).result(path.name)
+    table, receipt = Reading(grid, options, None, _stage(progress, 0.9, 1), like).result(path.name)
     return table, _taking(receipt, sheet=grid.name).model_copy(update={"sheets": tuple(sheets)})
 
 
 def _read_text(
-    name: str, file: BinaryIO, options: ImportOptions, progress: Progress
+    name: str,
+    file: BinaryIO,
+    options: ImportOptions,
+    progress: Progress,
+    like: Receipt | None = None,
 ) -> tuple[Table, Receipt]:
     progress = _stage(progress, 0, 1)
     grid = TextGrid(file, options, progress)
-    table, receipt = Reading(grid, options, grid.separator, progress).result(name)
+    table, receipt = Reading(grid, options, grid.separator, progress, like).result(name)
     receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
     # A name over 1,5 and 2,5 may as well be a title over two columns.
     may_split = grid.separator == "none" and not options.separator and receipt.taken.decimal == ","
+    if like and table.names[0] in like.taken.column_types:
+        may_split = False
     doubts = {"cut_off": grid.cut_off, "header_misfit": receipt.header_misfit or may_split}
     return table, receipt.model_copy(update=doubts)
 

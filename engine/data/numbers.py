@@ -83,6 +83,12 @@ def unwrapped(cell: str) -> str:
     return (wrapped[1] or wrapped[2] or "") if wrapped else text
 
 
+def scales_in(cells: Sequence[str]) -> set[str]:
+    """The K, M or 万 that follow these numbers."""
+    found = re.findall(rf"\d({_SCALE})(?![A-Z])", narrow("\n".join(cells)))
+    return {scale.strip() for scale in found}
+
+
 def traits_of(cells: Sequence[str], mark: Mark) -> set[Trait]:
     """What was done to these numbers that the user should know of."""
     text = narrow("\n".join(cells))

@@ -11,20 +11,25 @@ import numpy as np
 
 from engine.arrays import Indices
 from engine.data.columns import ColumnReader
+from engine.data.conventions import habits_like, with_percent_doubt
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
+from engine.data.jottings import filled_count, find_jottings
 from engine.data.labels import is_index, label_trait
 from engine.data.layout import find_layout
 from engine.data.names import headings, is_unit_row, unique
 from engine.data.options import ImportOptions
 from engine.data.receipt import MOST_LISTED, LeftOut, Reason, Receipt, Trait
-from engine.data.rows import Body, is_summary_label
+from engine.data.rows import Body
+from engine.data.statistics import group_word, is_summary_label
 from engine.data.styles import Habits, Style, choose_style
+from engine.data.summaries import Summaries
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
 from engine.table import Column, Table
 
 _SAMPLE_ROWS = 100
+_CLOSING_ROWS = 15
 _SAMPLE_CELLS = 20_000
 _CELLS_BETWEEN_REPORTS = 8_000
 
@@ -51,8 +56,16 @@ class Ledger:
 
 class Reading:
     def __init__(
-        self, grid: Grid, options: ImportOptions, separator: str | None, progress: Progress
+        self,
+        grid: Grid,
+        options: ImportOptions,
+        separator: str | None,
+        progress: Progress,
+        like: Receipt | None = None,
     ):
+        """A sheet has no `separator`. `like` is of an earlier file, whose conventions hold here."""
+        self.is_sheet = separator is None
+        self.like = like
         self.grid = grid
         self.options = options
         self.progress = progress
@@ -61,15 +74,16 @@ class Reading:
         self.layout = layout = find_layout(grid.head, options.header_row, separator != "spaces")
         if not layout.body:
             raise InputError(_("The table has a header but no rows under it."))
-        sample = layout.sample[:_SAMPLE_ROWS]
-        sample = [row for row in sample if not _is_summary(row)] or sample
+        sample = _less_summaries(layout.sample[:_SAMPLE_ROWS])
         self.header, self.width, self.header_misfit = _lined_up(layout.header, sample, separator)
         sample = [row for row in sample if row.filled[-1] < self.width] or sample
         sample = sample[: max(_SAMPLE_CELLS // self.width, 10)]
         self.given_names, self.headings = headings(self.header, self.width)
         self.names = unique(self.given_names)
         self.samples = [[row.cell(index) for row in sample] for index in range(self.width)]
-        self.habits = Habits.of(self.samples, options, separator)
+        habits = Habits.of(self.samples, options, separator)
+        self.habits = {n: habits_like(like, n, habits) if like else habits for n in self.names}
+        self.kinds = {c.name: c.kind for c in like.columns} if like else options.column_types
         self.columns: list[ColumnReader] = []
         self.numbers: Indices = np.empty(0, np.int64)
 
@@ -77,8 +91,7 @@ class Reading:
         styles = {}
         for title, sample in zip(self.names, self.samples, strict=True):
             self.progress(0)
-            kind = self.options.column_types.get(title)
-            styles[title] = choose_style(title, sample, self.habits, kind)
+            styles[title] = choose_style(title, sample, self.habits[title], self.kinds.get(title))
         self._read(styles)
         self._revise(styles)
         if not len(self.numbers) or not self.columns:
@@ -98,11 +111,15 @@ class Reading:
         self.ledger.add_rows("misfit", self.grid.misfits)
         self._list_gaps()
         self._drop_columns()
+        for column in self.columns if self.is_sheet else ():
+            column.match_stored_percents()
         body = Body(self.columns, self.numbers, self.header, self.progress)
-        for positions, reason in body.sift():
+        summaries = Summaries(body)
+        for positions, reason in body.sift(summaries.rules()):
             rows = (body.row(int(at)) for at in positions)
             self.ledger.add(reason, len(positions), ((row.number, "", row.text) for row in rows))
             self.progress(1)
+        self.doubtful = [body.row(at) for at in summaries.doubtful]
         if not body.kept.all():
             self.numbers = self.numbers[body.kept]
             for column in self.columns:
@@ -145,20 +162,16 @@ class Reading:
             self.ledger.add_numbers("empty", rows[~above])
 
     def _drop_columns(self) -> None:
-        """Empty columns, and jottings beside the table: sparse, and unnamed or past a gap."""
+        """Empty columns, and jottings beside the table."""
         kept: list[ColumnReader] = []
-        past_gap = False
+        jottings = find_jottings(self.columns, self.given_names) - set(self.kinds)
         for column, given in zip(self.columns, self.given_names, strict=True):
-            blank = column.blank()
-            filled = len(blank) - np.count_nonzero(blank) + len(column.odd)
-            is_apart = past_gap or (not given and (self.header or filled * 10 < len(blank)))
-            is_wanted = not kept or column.name in self.options.column_types
-            if not filled and given:
-                self.ledger.add("empty_column", 1, [(None, column.name, "")])
-            elif not filled:
-                past_gap = bool(kept)
-            elif is_apart and filled * 2 <= len(blank) and not is_wanted:
-                self._list_cells("beside", column, [*np.flatnonzero(~blank).tolist(), *column.odd])
+            if not filled_count(column):
+                if given:
+                    self.ledger.add("empty_column", 1, [(None, column.name, "")])
+            elif column.name in jottings:
+                filled = np.flatnonzero(~column.blank()).tolist()
+                self._list_cells("beside", column, [*filled, *column.odd])
             else:
                 kept.append(column)
         self.columns = kept
@@ -170,15 +183,15 @@ class Reading:
     def _revise(self, styles: dict[str, Style]) -> None:
         """The first rows can mislead: all on days up to the 12th, say, or all blank."""
         odd_before = {column.name: len(column.odd) for column in self.columns}
-        types = self.options.column_types
         revised = {
-            column.name: style
-            for column in self.columns
-            if (style := column.better_style(self.habits, types.get(column.name)))
+            c.name: style
+            for c in self.columns
+            if (style := c.better_style(self.habits[c.name], self.kinds.get(c.name)))
         }
         if revised:
             self._read(styles | revised)
-            worse = [c.name for c in self.columns if len(c.odd) > odd_before.get(c.name, 0)]
+            typed = (c for c in self.columns if styles[c.name].kind != "text")
+            worse = [c.name for c in typed if len(c.odd) > odd_before.get(c.name, 0)]
             if worse:
                 self._read(styles | revised | {name: styles[name] for name in worse})
 
@@ -205,6 +218,8 @@ class Reading:
             if column.name in labels:
                 column.traits.add(labels[column.name])
             facts.append(column.facts(heading[column.name]))
+        if self.like:
+            facts = [with_percent_doubt(each, self.like) for each in facts]
         styles = [column.style for column in self.columns]
         orders = [s.form for s in styles if s.kind == "date" and s.form != "bare"]
         has_commas = any(s.kind == "number" and s.mark == "," for s in styles)
@@ -222,13 +237,21 @@ class Reading:
             header_rows=len(self.header),
             header_misfit=self.header_misfit,
             unknown_columns=tuple(n for n in self.options.column_types if n not in self.names),
+            doubtful_rows=tuple((row.number, row.text[:120]) for row in self.doubtful),
             counts=dict(self.ledger.counts),
             left_out=tuple(sorted(self.ledger.items, key=lambda item: item.row or 0)),
         )
 
 
-def _is_summary(row: Row) -> bool:
-    return is_summary_label(text_of(row.cell(row.filled[0])))
+def _less_summaries(rows: list[Row]) -> list[Row]:
+    """Labels such as "Total", and the "SEM" under it, must not make a column look like text."""
+    labels = [text_of(row.cell(row.filled[0])) for row in rows]
+    closing = range(max(len(rows) - _CLOSING_ROWS, 3), len(rows))
+    end = next((at for at in closing if is_summary_label(labels[at])), len(rows))
+    pairs = zip(rows[:end], labels, strict=False)
+    return [
+        row for row, text in pairs if not is_summary_label(text) and not group_word(text)
+    ] or rows
 
 
 def _lined_up(

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from engine.data.options import ENCODINGS, KINDS, ImportOptions
+from engine.data.options import ENCODINGS, KINDS, ImportOptions, Mark
 from engine.i18n import N_, _, ngettext
 from engine.sheet import Cell, Sheet
 from engine.table import Kind
@@ -14,19 +14,22 @@ _MOST_PRINTED = 5
 
 Reason = Literal[
     "title", "empty", "header", "total", "note", "below", "misfit",
-    "empty_column", "beside", "not_number", "not_date",
+    "empty_column", "beside", "not_number", "not_date", "after_total",
 ]  # fmt: skip
 Trait = Literal[
     "decimal_comma", "thousands", "percent", "currency", "scale", "brackets",
     "row_numbers", "code", "years",
 ]  # fmt: skip
-Doubt = Literal["thousands", "decimal", "dmy", "mdy", "ymd"]
+Doubt = Literal[
+    "thousands", "decimal", "dmy", "mdy", "ymd", "scale", "percent", "percent_unlike", "units",
+]  # fmt: skip
 
 _REASONS = {
     "title": N_("above the table"),
     "empty": N_("no values in the row"),
     "header": N_("repeats the header"),
     "total": N_("a total or a mean, not an observation"),
+    "after_total": N_("under the total or mean that ends the table"),
     "note": N_("a note, not an observation"),
     "below": N_("another table, below the first"),
     "misfit": N_("more or fewer cells than the table has columns"),
@@ -67,6 +70,22 @@ _DOUBTS = {
         "Column “{name}” is ambiguous: “{text}” was read year first, as {value}. "
         "If that is wrong, choose the date order."
     ),
+    "scale": N_(
+        "Column “{name}” is ambiguous: “{text}” was read as {value}. If the letter is a unit, "
+        "such as kelvins, move it from the cells to the header."
+    ),
+    "percent": N_(
+        "Column “{name}” mixes percentages with plain numbers: “{text}” was read as {value}. "
+        "If the plain numbers are on another scale, write them all one way."
+    ),
+    "percent_unlike": N_(
+        "Column “{name}” has percent signs in only one of the two files, and 10% is read as 10. "
+        "Check that both are on the same scale."
+    ),
+    "units": N_(
+        "Column “{name}” was read as text, because cells such as “{text}” differ in their units. "
+        "To use it as numbers, write them all in one unit."
+    ),
 }
 
 
@@ -83,9 +102,13 @@ class ColumnFacts(Facts):
     doubt: Doubt | None = None
     text: str = ""  # one cell as it was written
     value: str = ""  # and as it was read
+    unit: str = ""  # that its cells carry
+    mark: Mark | None = None  # its decimal mark, if its cells show one
 
     def how_read(self) -> str:
         notes = [_(_TRAITS[trait]) for trait in self.traits]
+        if self.unit:
+            notes.append(_("in {unit}").format(unit=self.unit))
         if self.text != self.value:
             notes.append(_("“{text}” is {value}").format(text=self.text, value=self.value))
         if self.heading:
@@ -119,6 +142,7 @@ class Receipt(Facts):
     header_misfit: bool = False  # it has more or fewer cells than the rows
     cut_off: bool = False
     unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
+    doubtful_rows: tuple[tuple[int, str], ...] = ()  # kept, but perhaps totals: number and text
 
     def summary(self) -> str:
         """As in "31 rows, 3 columns; GBK; 3 title rows skipped"."""
@@ -151,6 +175,11 @@ class Receipt(Facts):
 
     def doubts(self) -> list[str]:
         doubts = [_(_DOUBTS[c.doubt]).format(**dict(c)) for c in self.columns if c.doubt]
+        kept = _(
+            "Row {row} may be a total or a mean, but was kept as an observation: {text}. "
+            "If that is wrong, delete it from the file."
+        )
+        doubts += [kept.format(row=row, text=text) for row, text in self.doubtful_rows]
         if self.header_misfit:
             doubts.append(
                 _(
@@ -183,6 +212,8 @@ class Receipt(Facts):
         lines = [self.summary(), *self.doubts()]
         if names := self._columns_with("percent"):
             lines.append(_("Percentages, with 10% read as 10: {names}").format(names=names))
+        if names := ", ".join(f"{c.name} ({c.unit})" for c in self.columns if c.unit):
+            lines.append(_("Units, dropped from the cells: {names}").format(names=names))
         if names := self._columns_with("row_numbers", "code", "years"):
             lines.append(_("Labels, not features by default: {names}").format(names=names))
         routine = ("title", "empty")
@@ -211,7 +242,7 @@ class Receipt(Facts):
                 ngettext("{count:,} total row left out", "{count:,} total rows left out", n),
             ),
             (
-                n := count("header", "note", "below", "misfit"),
+                n := count("header", "note", "below", "misfit", "after_total"),
                 ngettext("{count:,} other row left out", "{count:,} other rows left out", n),
             ),
             (

@@ -69,6 +69,8 @@ def _commas_are_in_values(line: str, separators: str) -> bool:
 def _are_spaced(sample: Sequence[str], candidates: Sequence[str]) -> bool:
     """Most lines hold values with only spaces between them, whatever tabs or commas they have."""
     has_tabs = "\t" in candidates
+    if sum(sort_of(line) == "quantity" for line in sample) >= max(0.9 * len(sample) - 1, 2):
+        return False  # the space in "3 kg" is within a cell
 
     def holds_several(part: str) -> bool:
         words = part.split()

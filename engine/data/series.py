@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Indices, Vector
+from engine.data.series_calendar import calendar_columns
 from engine.data.series_columns import column_tickers, describe, time_column, with_role
 from engine.data.series_order import copies, long_gaps, proved_order, sort_by_time
 from engine.data.series_tickers import choose_ticker, codes_in, ticker_column, tickers
@@ -131,7 +132,8 @@ def _choose_column(table: Table, name: str | None, ticker: str) -> Column:
     ):
         return known
     numeric = [c for c in table.columns if c.kind == "number" and not c.is_label]
-    unknown = [column for column in numeric if describe(column.name)[0] is None]
+    calendar = calendar_columns(table)
+    unknown = [c for c in numeric if describe(c.name)[0] is None and c not in calendar]
     if len(unknown) == 1:
         return unknown[0]
     if not numeric:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.data.series_calendar import calendar_dates
 from engine.table import Column, Table
 
 Role = Literal[
@@ -86,13 +87,15 @@ def column_tickers(table: Table) -> list[str]:
 
 
 def time_column(table: Table) -> Column | None:
-    """The column of dates; failing that, numbers under a name such as "timestamp" or "day"."""
+    """The column of dates; or Year, Month and Day together; or numbers named "timestamp", say."""
     dates = [c for c in table.columns if c.kind == "date" and np.isfinite(c.values).any()]
     # A date that never changes, such as the day of listing, orders nothing.
     dates = [c for c in dates if np.nanmin(c.values) < np.nanmax(c.values)]
     named = [column for column in dates if role_of(column.name) == "date"]
     if dates:
         return (named or dates)[0]
+    if spread := calendar_dates(table):
+        return spread
     numbers = with_role(table, "date")
     if numbers is None:
         return None

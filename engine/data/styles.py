@@ -1,15 +1,20 @@
 """Decides, from a sample of its cells, how each column is written."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
+import numpy as np
+
 from engine.data.dates import DateForm, parse_date
 from engine.data.grid import Raw, is_missing, narrow, text_of
 from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
 from engine.data.options import ImportOptions, Mark
+from engine.data.units import is_same_unit, split_unit, unit_of
+from engine.sheet import cell_text
 from engine.table import Kind
 
 _MARK = re.compile(r"[.,．，]\d")
@@ -24,12 +29,19 @@ class Style:
     mark: Mark = "."
     form: DateForm = "ymd"
     is_code: bool = False
+    unit: str = ""
     rivals: tuple["Style", ...] = ()  # read every cell so far too, but as other values
 
     def parse(self, cell: Raw) -> float | None:
         if self.kind == "date":
             return parse_date(cell, self.form)
-        return parse_number(cell, self.mark)
+        return parse_number(self.less_unit(cell), self.mark)
+
+    def less_unit(self, cell: Raw) -> Raw:
+        if not self.unit:
+            return cell
+        number, unit = split_unit(cell)
+        return number if is_same_unit(unit, self.unit) else cell
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,9 @@ class Habits:
     options: ImportOptions
     marks: frozenset[Mark]  # the decimal marks that some column leaves no doubt of
     semicolons: bool
+    # Known only from an earlier file with the same column:
+    unit: str = ""
+    has_codes: bool = False
 
     @classmethod
     def of(
@@ -46,7 +61,7 @@ class Habits:
     ) -> "Habits":
         marks: set[Mark] = set()
         for sample in samples:
-            cells = marked(sample)[:50]
+            cells = [split_unit(cell)[0] for cell in marked(sample)[:50]]
             best, values = _best_readers([Style("number", mark) for mark in OTHER_MARK], cells)
             if len(best) == 1 and values[0].count(None) * 2 < len(cells):
                 marks.add(best[0].mark)
@@ -65,10 +80,10 @@ def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | 
     """`kind` is given when it is already settled."""
     cells = [cell for cell in sample if not is_missing(cell)]
     if kind == "text":
-        return Style("text")
+        return Style("text", is_code=habits.has_codes)
     if kind == "date":
         return _date_style(cells, habits, bare=True)
-    number = _number_style(cells, habits)
+    number = _number_style(cells, habits, habits.unit or _usual_unit(cells))
     if kind == "number" or not cells:
         return number
     if _reads_enough(number, cells):
@@ -77,6 +92,10 @@ def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | 
         )
     date = _date_style(cells, habits, bare=False)
     return date if _reads_enough(date, cells) else Style("text")
+
+
+def date_text(seconds: float | None) -> str:
+    return "" if seconds is None else cell_text(np.datetime64(int(seconds), "s"))
 
 
 def marked(cells: Sequence[Raw]) -> list[str]:
@@ -121,13 +140,22 @@ def _reading(style: Style, cells: Sequence[Raw], most_failures: int) -> list[flo
     return values
 
 
-def _number_style(cells: Sequence[Raw], habits: Habits) -> Style:
+def _usual_unit(cells: Sequence[Raw]) -> str:
+    """The unit that most of the cells carry, if there is one."""
+    units = Counter(map(unit_of, cells))
+    unit = max(units, key=units.__getitem__, default="")
+    count = sum(count for other, count in units.items() if is_same_unit(unit, other))
+    return unit if count * 2 > len(cells) else ""
+
+
+def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> Style:
     telling = marked(cells)
     commas = any("," in narrow(cell) for cell in telling)
     mark = habits.mark
     if commas and habits.continental and not habits.options.decimal:
         mark = ","
-    best, _values = _best_readers([Style("number", m) for m in (mark, OTHER_MARK[mark])], telling)
+    styles = [Style("number", each, unit=unit) for each in (mark, OTHER_MARK[mark])]
+    best, _values = _best_readers(styles, telling)
     # 1.234 is just that, unless something in the file says that points may group thousands.
     if habits.options.decimal or not (commas or habits.continental):
         return best[0]

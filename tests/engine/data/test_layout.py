@@ -195,3 +195,41 @@ def test_labels(read, header, first, is_label):
 def test_the_only_predictor_is_never_a_label(read, name, start):
     rows = "".join(f"{start + i},{i * i}\n" for i in range(10))
     assert not read(f"{name},y\n{rows}").table.columns[0].is_label
+
+
+@pytest.mark.parametrize(
+    ("first", "is_label"),
+    [([101, 102, 103, 104, 105], True), ([120, 340, 95, 60, 77], False), ([0, 1, 1, 0, 1], False)],
+)
+def test_numbered_members_are_labels(read, first, is_label):
+    rows = "".join(f"{value},{at},{at * at}\n" for at, value in enumerate(first))
+    assert read("Student,Hours,Score\n" + rows).table.columns[0].is_label == is_label
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,,\n1,3,,\n2,5,slope,2.1\n3,8,icpt,1\n4,9,r2,0.97\n",
+        "x,y,,\n1,3,n,4\n2,5,slope,2.1\n3,8,icpt,1\n4,9,r2,0.97\n",
+        "x,y,\n1,3,\n2,5,2.1\n3,8,1\n4,9,0.97\n",
+        "x,y,,fit,value\n1,3,,slope,2.1\n2,5,,icpt,1\n3,8,,r2,0.97\n4,9,,,\n",
+    ],
+)
+def test_jottings_beside_most_rows_are_left_out(read, contents, text):
+    source = read(text)
+    assert contents(source) == BASE
+    assert set(source.receipt.counts) == {"beside"}
+
+
+@pytest.mark.parametrize("header", ["x,y\n", "Assay,2024\n\nx,y\n", ""])
+@pytest.mark.parametrize("words", [["ND", "ND"], ["ND", "BDL", "ND", "BDL"], ["未检出"] * 20])
+def test_opening_stand_ins_are_not_a_header(read, contents, header, words):
+    rows = "".join(f"{x},{y}\n" for x, y in enumerate([*words, *range(45)]))
+    found = contents(read(header + rows))
+    assert list(found) == (["x", "y"] if header else ["A", "B"])
+    assert list(found.values())[1] == [None] * len(words) + list(range(45))
+
+
+@pytest.mark.parametrize("rows", ["1,ND\n2,lost\n3,6\n4,9\n5,7\n", "a,ND\nb,ND\nc,6\nd,9\ne,7\n"])
+def test_nor_are_they_under_other_names(read, contents, rows):
+    assert contents(read("x,y\n" + rows))["y"] == [None, None, 6, 9, 7]

@@ -26,7 +26,8 @@ def column(read):
         (["+10.43%", "-2 %"], [10.43, -2]),
         (["$1,200.50", "-$3", "$-4", "¥5", "6元", "7 €"], [1200.5, -3, -4, 5, 6, 7]),
         (["29.65K", "1.1M", "2B", "1.005万", "4.35亿元"], [29650, 1.1e6, 2e9, 10050, 4.35e8]),
-        (["(1,200.5)", "$(3)", "($4)", "5-", "−6", "(7%)"], [-1200.5, -3, -4, -5, -6, -7]),
+        (["(1,200.5)", "$(3)", "($4)", "5-", "−6"], [-1200.5, -3, -4, -5, -6]),
+        (["(7%)", "8%"], [-7, 8]),
         (["１２．５", "－３"], [12.5, -3]),
         (["2020年", "2021年"], [2020, 2021]),
         (["'12", '="13"'], [12, 13]),
@@ -164,3 +165,61 @@ def test_column_types_can_be_overridden(column, contents):
     assert contents(column(["1.50", "2"], column_types={"v": "text"}))["v"] == ["1.50", "2"]
     assert contents(column(["007", "a", "b"], column_types={"v": "number"}))["v"] == [7, None, None]
     assert "“gone”" in column(["1", "2"], column_types={"gone": "text"}).receipt.doubts()[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["3 kg", "5.5 kg", "", "-8kg"], [3, 5.5, None, -8], "kg"),
+        (["20°C", "21.5℃"], [20, 21.5], "°C"),
+        (["1,5 cm", "2,25 cm"], [1.5, 2.25], "cm"),
+        (["3公斤", "5公斤"], [3, 5], "公斤"),
+        (["3千克", "5千克"], [3, 5], "千克"),
+        (["1.5万人", "800人"], [15000, 800], "人"),
+        (["273 K", "283 K"], [273, 283], "K"),
+        (["1 day", "2 days", "3 days"], [1, 2, 3], "days"),
+        (["9.8 m/s2", "1.6 m/s2"], [9.8, 1.6], "m/s2"),
+        (["3 kg", "5 kg", "800 g"], [3, 5, None], "kg"),
+    ],
+)
+def test_a_unit_in_the_cells_goes_to_the_receipt(column, contents, cells, values, unit):
+    source = column(cells)
+    assert contents(source)["v"] == values
+    assert f"Units, dropped from the cells: v ({unit})" in source.receipt.lines()
+    assert not source.receipt.doubts()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["y\n3 kg\n5 kg\n", "x1,y\n1,3 kg\n2,5 kg\n", "Weights\n\nx,y\n1 cm,3 kg\n2 cm,5 kg\n"],
+)
+def test_units_do_not_hide_the_table(read, contents, text):
+    assert contents(read(text))["y"] == [3, 5]
+
+
+@pytest.mark.parametrize("cells", [["1A", "2A"], ["4G", "5G"], ["1班", "2班"], ["1 Jan", "2 Jan"]])
+def test_a_code_is_not_a_number_with_a_unit(column, contents, cells):
+    assert contents(column(cells))["v"] == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "says"),
+    [
+        (["273K", "283K"], "“273K” was read as 273000"),
+        (["0.5 M", "1 M"], "“0.5 M” was read as 500000"),
+        (["10%", "0.3", "20%"], "“10%” was read as 10."),
+        (["0.3"] * 500 + ["10％"], "“10％” was read as 10."),
+        (["3 kg", "500 g", "2 lb", "4 oz"], "differ in their units"),
+    ],
+)
+def test_a_doubtful_scale_is_pointed_out(column, cells, says):
+    assert says in column(cells).receipt.lines()[1]
+
+
+@pytest.mark.parametrize("cells", [["$5K", "$7K"], ["5k", "7k"], ["10%", "0", "20%"]])
+def test_a_plain_scale_is_not(column, cells):
+    assert not column(cells).receipt.doubts()
+
+
+def test_numbers_can_follow_a_long_run_of_stand_ins(column, contents):
+    assert contents(column(["ND"] * 120 + ["7"] * 500))["v"] == [None] * 120 + [7] * 500

@@ -138,3 +138,12 @@ def test_the_readers_death_or_a_cancel_leaves_nothing_behind(tmp_path):
     with pytest.raises(Cancelled):
         load(path, progress=cancel)
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize(("stored", "third"), [([0.1, 0.2, 0.4], 0.3), ([10, 20, 40], 30)])
+def test_a_percentage_in_text_takes_the_scale_of_the_stored_ones(read, contents, stored, third):
+    rows = zip([*stored[:2], "30%", stored[2]], BASE["y"], strict=True)
+    source = read(xlsx({"a": [["x", "y"], *rows]}))
+    assert contents(source)["x"] == [*stored[:2], third, stored[2]]
+    assert f"“30%” was read as {third}." in source.receipt.doubts()[0]
+    assert ("percent" in source.receipt.columns[0].traits) == (third == 30)

@@ -161,3 +161,27 @@ def test_bad_input_is_named(columns, field, cause):
 def test_negative_prices_can_be_modelled_as_they_stand():
     prices = [20, 18, -37.63, 10]
     assert_array_equal(find_series(table_of(close=prices), meaning="level").values, prices)
+
+
+@pytest.mark.parametrize("names", [("Year", "Month", "Day"), ("年", "月", "日")])
+def test_a_date_can_be_spread_over_columns(names):
+    parts = np.array([(day.year, day.month, day.day) for day in DAYS.tolist()]).T
+    series = series_of(dict(zip(names, parts, strict=True)) | {"v": CLOSE}, slice(None, None, -1))
+    assert_array_equal(series.all_dates, DAYS)
+    assert_allclose(series.values, PERCENT[1:])
+    assert f"sorted by “{', '.join(names)}”" in said(series)
+
+
+@pytest.mark.parametrize(
+    ("parts", "first", "last"),
+    [
+        ({"Year": [2024, 2023, 2022, 2021]}, "2021-01-01", "2024-01-01"),
+        ({"year": [2024] * 4, "month": ["May", "Apr", "Mar", "Feb"]}, "2024-02-01", "2024-05-01"),
+        ({"年份": [2024] * 4, "季度": ["Q4", "Q3", "Q2", "Q1"]}, "2024-01-01", "2024-10-01"),
+        ({"Yr": [2023] * 4, "Mo": [2] * 4, "Day": [30, 9, 8, 7]}, "2023-02-07", "2023-02-09"),
+        ({"Year": [2024, 2024, 2023, 2023]}, None, None),
+    ],
+)
+def test_the_parts_of_a_date_go_as_far_as_the_columns_do(parts, first, last):
+    series = series_of(parts | {"close": CLOSE[:4]})
+    assert (series.first_date, series.last_date) == (first, last)

@@ -1,0 +1,73 @@
+"""Rows to predict are read as the training file was, unless they say otherwise."""
+
+import pytest
+
+from engine.data.load import load_like
+from engine.data.receipt import Receipt
+from engine.data.source import Source
+
+DAY_FIRST = "v,y\n01/01/2024,3\n25/04/2024,5\n"
+COMMAS = "v;y\n1,5;3\n2,25;5\n"
+
+
+@pytest.fixture
+def second(read, tmp_path):
+    def second(first, text, encoding="utf-8"):
+        path = tmp_path / "new.csv"
+        path.write_text(text, encoding)
+        return load_like(path, first if isinstance(first, Source) else read(first.encode(encoding)))
+
+    return second
+
+
+@pytest.mark.parametrize(
+    ("first", "text", "values"),
+    [
+        (DAY_FIRST, "v\n01/05/2024\n", ["2024-05-01"]),
+        (DAY_FIRST, "v\n01/05/2024\n01/25/2024\n", ["2024-01-05", "2024-01-25"]),
+        ("v,y\n04.25.2024,3\n04.26.2024,5\n", "v\n01.05.2024\n", ["2024-01-05"]),
+        ("u,v,y\n2024-01-01,04/25/2024,3\n", "v\n01/05/2024\n", ["2024-01-05"]),
+        (COMMAS, "v\n1,250\n", [1.25]),
+        (COMMAS, 'v,w\n"1,250",7\n', [1.25]),
+        (COMMAS, "v\n1.250\n", [1250]),
+        (COMMAS, "v\n1.25\n", [1.25]),
+        ("v;y\n1;3,5\n2;5,5\n", "v\n1,250\n", [1.25]),
+        ("v,y\n1.5,3\n2.5,5\n", "v;w\n1,250;7\n", [1250]),
+        ("v,y\nA,3\n1.50,5\nB,8\nC,9\n", "v\n1.50\n07\n", ["1.50", "07"]),
+        ("v,y\n'007,3\n'008,5\n", "v\n'123\n", ["123"]),
+        ("v,y\n19000000,3\n21000000,5\n", "v\n20240105\n", [20240105]),
+        ("v,y\n3 kg,3\n5 kg,5\n", "v,w\n4 kg,1\n6,2\n500 g,3\n700 g,4\n", [4, 6, None, None]),
+    ],
+)
+def test_conventions_carry_over(second, contents, first, text, values):
+    source = second(first, text)
+    assert contents(source)["v"] == values
+    assert not source.receipt.doubts()
+
+
+@pytest.mark.parametrize(
+    ("first", "text"),
+    [
+        ("v,y\n2024-01-31,3\n2024-02-01,5\n", "v\n01/05/2024\n"),
+        ("v,y\n1,3\n2,5\n", 'v,w\n"1,250",7\n'),
+        (COMMAS, 'v,w\n"1,250",7.5\n'),
+        ("v,y\n10%,3\n20%,5\n", "v\n0.3\n"),
+        ("v,y\n0.1,3\n0.2,5\n", "v\n30%\n"),
+    ],
+)
+def test_what_neither_file_settles_is_pointed_out(second, first, text):
+    [doubt] = second(first, text).receipt.doubts()
+    assert "“v”" in doubt
+
+
+def test_the_encoding_and_the_lack_of_a_header_carry_over(second, contents):
+    first = "城市,销售额\n北京,3\n上海,5\n广州,8\n"
+    assert contents(second(first, "x\n沪\n", "gbk")) == {"x": ["沪"]}
+    assert contents(second("a,3\nb,5\na,8\n", "a\nb\n")) == {"A": ["a", "b"]}
+
+
+def test_a_receipt_saved_without_marks_still_serves(read, second, contents):
+    first = read(COMMAS)
+    saved = first.receipt.model_dump(exclude={"columns": {"__all__": {"mark", "unit"}}})
+    older = Source(first.table, Receipt(**saved), first.options)
+    assert contents(second(older, "v\n1,250\n")) == {"v": [1.25]}
