@@ -63,6 +63,11 @@ class ColumnReader:
             return np.equal(self.values, np.array(None))
         return np.isnan(self.values)
 
+    def count_filled(self) -> int:
+        """The cells that hold anything, odd or not."""
+        blank = 0 if self._is_complete else int(np.count_nonzero(self.blank()))
+        return self._count - blank + len(self.odd)
+
     def text(self, position: int) -> str:
         return self.odd.get(position) or cell_text(self.values[position])
 
@@ -95,7 +100,7 @@ class ColumnReader:
         if not self.odd and not self._late_marks:
             return None
         odd = list(self.odd.values())
-        if not kind and are_few(odd, self._count - int(np.count_nonzero(self.blank()))):
+        if not kind and are_few(odd, self.count_filled() - len(odd)):
             kind = self.style.kind
         odd = odd[:: len(odd) // 300 + 1]
         # The next reading takes its example from the sample, which it shares with this one.
@@ -154,7 +159,7 @@ class ColumnReader:
             name=self.name,
             kind=style.kind,
             heading="" if heading == self.name else heading,
-            missing=int(np.count_nonzero(self.blank())) - len(self.odd),
+            missing=self._count - self.count_filled(),
             traits=tuple(sorted(self.traits)),
             doubt=doubt,
             text=text,

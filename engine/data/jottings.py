@@ -2,13 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from engine.data.columns import ColumnReader
-
-
-def filled_count(column: ColumnReader) -> int:
-    return len(column.values) - int(np.count_nonzero(column.blank())) + len(column.odd)
 
 
 def find_jottings(columns: Sequence[ColumnReader], names: Sequence[str]) -> set[str]:
@@ -18,7 +12,7 @@ def find_jottings(columns: Sequence[ColumnReader], names: Sequence[str]) -> set[
     found: set[str] = set()
     has_begun = past_gap = False
     for index, (column, name) in enumerate(zip(columns, names, strict=True)):
-        filled = filled_count(column)
+        filled = column.count_filled()
         if not filled:
             past_gap = past_gap or (has_begun and not name)
         elif has_begun:
@@ -38,4 +32,4 @@ def _are_workings(pair: Sequence[ColumnReader]) -> bool:
     if [column.style.kind for column in pair] != ["text", "number"]:
         return False
     captions = pair[0].values[~pair[0].blank()].tolist()
-    return len(set(captions)) == len(captions) == filled_count(pair[1])
+    return len(set(captions)) == len(captions) == pair[1].count_filled()

@@ -13,7 +13,7 @@ from engine.arrays import Indices
 from engine.data.columns import ColumnReader
 from engine.data.conventions import habits_like, with_percent_doubt
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
-from engine.data.jottings import filled_count, find_jottings
+from engine.data.jottings import find_jottings
 from engine.data.labels import is_index, label_trait
 from engine.data.layout import find_layout
 from engine.data.names import headings, is_unit_row, unique
@@ -166,7 +166,7 @@ class Reading:
         kept: list[ColumnReader] = []
         jottings = find_jottings(self.columns, self.given_names) - set(self.kinds)
         for column, given in zip(self.columns, self.given_names, strict=True):
-            if not filled_count(column):
+            if not column.count_filled():
                 if given:
                     self.ledger.add("empty_column", 1, [(None, column.name, "")])
             elif column.name in jottings:

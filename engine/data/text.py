@@ -26,6 +26,7 @@ LARGE_PIECE = 1 << 22
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
 _LARGE_HEAD = 1 << 20
 _THREADS = min(os.cpu_count() or 1, 4)  # pandas parses without the GIL
+_AHEAD = _THREADS + 2  # so that no thread idles while a finished piece is stored
 _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=.\"?[,;]*)$", re.M)
 _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
 
@@ -194,7 +195,7 @@ def _in_threads(
         for item in chain(items, [b""]):
             if item:
                 waiting.append((item, pool.submit(work, item)))
-            while len(waiting) > (_THREADS if item else 0):
+            while len(waiting) > (_AHEAD if item else 0):
                 done, future = waiting.popleft()
                 yield done, future.result()
     finally:
