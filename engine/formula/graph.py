@@ -73,6 +73,10 @@ def walk(
                 stack.extend([(arg, False) for arg in reversed(item.args)])
 
 
+def has_corners(root: Node) -> bool:
+    return any(item.op in ("abs", "max", "min") for item in walk([root]))
+
+
 def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:
     """Combines each node with the results for its arguments, from the leaves up."""
     results: dict[Node, T] = {}

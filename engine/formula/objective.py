@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.formula.calculus import derivative, derivatives_along, within_domain
 from engine.formula.formula import Formula
-from engine.formula.graph import variable
+from engine.formula.graph import has_corners, variable
 from engine.formula.program import Program
 from engine.optimize.objective import Objective
 
@@ -22,8 +22,8 @@ class FormulaObjective(Objective):
         slopes = within_domain(formula.gradient, formula.expression)
         self._gradient = Program(slopes, formula.variables, caps_exp=True)
         self.cost = 1.0 + 0.03 * len(self._gradient) + 0.05 * self._size
-        if formula.is_quadratic:
-            self.is_quadratic = least_curvature(self.hessian(np.zeros(self._size))) >= 0
+        self.has_corners = has_corners(formula.expression)
+        self.is_quadratic = formula.is_quadratic and self._has_a_floor()
 
     def value(self, x: Vector) -> float:
         return self.formula.program.on_floats(*x.tolist())[0]
@@ -42,6 +42,14 @@ class FormulaObjective(Objective):
 
     def gradients(self, points: Matrix) -> Matrix:
         return _columns(self._gradient.on_arrays(*points.T), len(points))
+
+    def _has_a_floor(self) -> bool:
+        """A quadratic that is flat one way, as x² + y is, must not slope that way."""
+        origin = np.zeros(self._size)
+        hessian, gradient = self.hessian(origin), self.gradient(origin)
+        if (least := least_curvature(hessian)) != 0 or not np.isfinite(gradient).all():
+            return least > 0
+        return np.allclose(hessian @ np.linalg.lstsq(hessian, gradient)[0], gradient, 1e-9, 0)
 
     @cached_property
     def _hessian(self) -> Program:

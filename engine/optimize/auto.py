@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, repeat
 
+import numpy as np
+
 from engine.arrays import Vector
 from engine.optimize.curvature import distance_to_go, stiffness_at
 from engine.optimize.probe import Probe, Steps
-from engine.optimize.searches import ROUNDING, first_landing, search_line
+from engine.optimize.searches import ROUNDING, Landing, first_landing, search_line
 from engine.optimize.tuning import Tuning
 
 Rule = Callable[[Probe, Vector, Tuning, Iterable[float]], Steps]
@@ -90,8 +92,14 @@ def _measured_descent(f: Probe, x: Vector, rate: float) -> Steps:
     It is halved until the step goes down and stays in the domain.
     """
     here = first_landing(f, x)
-    reach = 0.0
-    while True:
+    reach, earlier = 0.0, x
+    for step in count(1):
+        if step % 25 == 0:
+            is_crawling = np.allclose(here.x, earlier, rtol=1e-7, atol=0)
+            earlier = here.x
+            if is_crawling and (leap := _leap(f, here)):
+                yield leap.x, leap.rate
+                here = leap
         landing = search_line(f, here, -here.gradient, rate)
         # A rate measured across a steep wall can be too small to move along the valley at all.
         landing = landing or search_line(f, here, -here.gradient, first_landing(f, here.x).rate)
@@ -105,6 +113,18 @@ def _measured_descent(f: Probe, x: Vector, rate: float) -> Steps:
         rate = float(s.dot(y / turn)) / turn if turn else 0.0
         if slope and not 0 < rate * slope < reach:
             rate = reach / slope
+
+
+def _leap(f: Probe, here: Landing) -> Landing | None:
+    """One step at the rate that suits a valley's floor, where rounding on its walls hides that."""
+    stiffness = None if f.objective.is_quadratic else stiffness_at(f.objective, here.x)
+    if not stiffness or not 1e6 < stiffness.condition < 1e15:
+        return None
+    rate = 1 / stiffness.least
+    x = here.x - rate * here.gradient
+    if not (value := f.value(x)) <= here.value + 1e-12 * here.height:
+        return None
+    return Landing(x, value, f.gradient(x), rate, here.height)
 
 
 def _self_correcting(rule: Rule, f: Probe, x: Vector, tuning: Tuning, rate: float) -> Steps:

@@ -28,7 +28,7 @@ class Bowl:
     def newton_step(self, gradient: Vector) -> Vector:
         """H⁻¹g, with each curvature made positive so that minus the step always leads down."""
         sizes = np.abs(self.curvatures)
-        sizes = np.maximum(sizes, 1e-15 * sizes.max() + 1e-150)
+        sizes = np.where(sizes > 0, np.maximum(sizes, 1e-15 * sizes.max()), 1e-150)
         return self.axes.dot((gradient / self.units).dot(self.axes) / sizes) / self.units
 
 

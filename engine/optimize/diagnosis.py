@@ -8,8 +8,9 @@ import numpy as np
 from engine.arrays import Vector
 from engine.i18n import N_, _
 from engine.optimize.history import Trace
+from engine.optimize.shapes import Shape
 from engine.optimize.stopping import Reason
-from engine.optimize.terrain import Shape, Terrain
+from engine.optimize.terrain import Terrain
 
 NEAR = 1e-6  # the relative error that counts as converged
 NEAR_BY_ROUNDING = 1e-5  # the same, when rounding in the formula allows no better
@@ -78,7 +79,13 @@ def diagnose(
     if reason is Reason.BLEW_UP or reason is Reason.RAN_AWAY:
         fell = reason is Reason.RAN_AWAY and recent.values[-1] <= recent.values[0]
         return Ending(Cause.BOTTOMLESS if fell else Cause.OVERSHOOT)
+    if terrain.is_at_pole(x):
+        return Ending(Cause.BOTTOMLESS)
     if reason is Reason.UNDEFINED:
+        if terrain.is_lowest_corner(x):  # the tip of a cone has no gradient to go on with
+            return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM)
+        if not recent.last_step and not np.isfinite(recent.slopes[0]):
+            return Ending(Cause.BAD_START)
         if typed and _grows(recent):
             return Ending(Cause.OVERSHOOT)
         return Ending(Cause.LEFT_DOMAIN if typed else Cause.DOMAIN_EDGE)
@@ -93,7 +100,7 @@ def diagnose(
         return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM)
     if typed and _grows(recent):
         return Ending(Cause.OVERSHOOT, error)
-    if typed and _bounces(recent):
+    if typed and _bounces(recent, reason is Reason.STUCK):
         return Ending(Cause.BOUNCING, error)
     if terrain.falls_forever(x):
         return Ending(Cause.BOTTOMLESS, error)
@@ -109,7 +116,7 @@ def _grows(recent: Trace) -> bool:
     return bool(len(rises) and rises[0] > 0 and (np.diff(rises) > 0).all())
 
 
-def _bounces(recent: Trace) -> bool:
+def _bounces(recent: Trace, is_stuck: bool) -> bool:
     """Whether the run goes to and fro without getting lower."""
     values, slopes, points = recent.values, recent.slopes, recent.points
     path = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
@@ -119,4 +126,4 @@ def _bounces(recent: Trace) -> bool:
     to_and_fro = np.linalg.norm(points[-1] - points[0]) < 0.4 * path
     still_falling = (values[2:] < values[:-2] - 1e-12 * np.abs(values[2:])).all()
     dying_down = slopes[half:].mean() < 0.7 * slopes[:half].mean()
-    return bool(to_and_fro and not still_falling and not dying_down)
+    return bool(to_and_fro and (is_stuck or not (still_falling or dying_down)))

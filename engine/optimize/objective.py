@@ -14,7 +14,8 @@ class Objective(ABC):
     Callers silence numpy's floating-point warnings.
     """
 
-    is_quadratic = False  # the same Hessian everywhere, with no negative curvature
+    is_quadratic = False  # the same Hessian everywhere, and a lowest value
+    has_corners = False  # it is made of pieces, as with abs and max
     cost = 1.0  # roughly the microseconds in one gradient; it sets the automatic step limit
     batch: int | None = None  # rows in a mini-batch
     precision = 1e-12  # the relative error at which the automatic stopping rule is content

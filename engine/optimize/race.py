@@ -41,8 +41,10 @@ class Lane:
 
         value, slope = self._recent.values[0], self._recent.slopes[0]
         tuning = settings.tuning_of(method.key)
-        if not np.isfinite(value + slope):
+        if not np.isfinite(value):
             self.ending = Ending(Cause.BAD_START)
+        elif not np.isfinite(slope):
+            self.end(Reason.UNDEFINED)
         elif slope == 0 and method.family != "chance" and settings.stop != "never":
             self.end(Reason.ARRIVED)
         elif self.typed_rate is None:
@@ -88,7 +90,8 @@ class Lane:
         rows = np.empty((len(points), history.POINT + points.shape[1]))
         rows[:, history.STEP] = np.arange(first_step, first_step + len(points))
         rows[:, history.VALUE] = objective.values(points)
-        rows[:, history.SLOPE] = np.hypot.reduce(objective.gradients(points), axis=1, initial=0.0)
+        slopes = np.hypot.reduce(objective.gradients(points), axis=1, initial=0.0)
+        rows[:, history.SLOPE] = np.fmin(slopes, np.inf)  # undefined counts as infinite
         rows[:, history.RATE : history.POINT] = np.array(bookkeeping).T
         rows[:, history.POINT :] = points
         return Trace(rows)

@@ -26,11 +26,15 @@ def minimum_from(objective: Objective, start: Vector, steps: int = 150) -> Vecto
 
 def polished(objective: Objective, x: Vector) -> Vector:
     """The stationary point that x is already near: Newton's steps, while the slope shrinks."""
-    gradient = objective.gradient(x)
+    gradient, reach = objective.gradient(x), 0.05 * max(usual_length(x), 1.0)
     for _ in range(60):
-        nearer = x - bowl_at(objective, x).newton_step(gradient)
-        flatter = objective.gradient(nearer)
-        if not np.abs(flatter).max() < np.abs(gradient).max():
+        bowl = bowl_at(objective, x)
+        step = bowl.newton_step(gradient)
+        flatter = objective.gradient(nearer := x - step)
+        is_better = np.abs(flatter).max() < np.abs(gradient).max()
+        if not (
+            is_better and bowl.is_convex and np.abs(step).max() < reach
+        ):  # at a cusp, it is not
             break
         x, gradient = nearer, flatter
     return x

@@ -27,7 +27,7 @@ def first_landing(f: Probe, x: Vector) -> Landing:
     """The start, with the rate of a short first step."""
     value, gradient = f.value(x), f.gradient(x)
     slope = math.hypot(*gradient)
-    rate = FIRST_STEP * usual_length(x) / slope if slope > 0 else 1.0
+    rate = FIRST_STEP * max(usual_length(x), 1e-100) / slope if slope > 0 else 1.0
     return Landing(x, value, gradient, rate, max(abs(value), slope * usual_length(x)))
 
 
@@ -54,7 +54,10 @@ def search_line(
         if rise <= 1e-4 * rate * slope + noise:
             gradient = f.gradient(x)
             new_slope = float(gradient.dot(direction))
-            if not math.isfinite(new_slope) or (rise >= -noise and new_slope > -0.999 * slope):
+            overshot = rise >= -noise and new_slope > -0.999 * slope
+            # A drop that neither end's slope accounts for may be a leap over a pole.
+            explained = rate * min(slope, new_slope) - noise - 1e-11 * here.height
+            if not math.isfinite(new_slope) or overshot or (rise < explained and trial < 30):
                 long = rate
             else:
                 best = Landing(x, value, gradient, rate, here.height)

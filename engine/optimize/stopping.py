@@ -47,7 +47,7 @@ class Referee:
 
         A `wandering` run is not at rest in a minimum, since it may yet climb out.
         """
-        sound = np.isfinite(block.values + block.slopes)
+        sound = np.isfinite(block.values + block.points.sum(axis=1))
         usable = len(block) if sound.all() else int(sound.argmin())
         ends = []
         if usable < len(block):
@@ -82,15 +82,20 @@ class Referee:
         worth_a_look = idle == LULL
         if not self._noisy:
             worth_a_look |= idle >= np.maximum(PATIENCE, block.steps // 4)
+        steps = block.steps.astype(int)
+        now_and_then = watches_slope & (steps >= 128) & (steps & (steps - 1) == 0)
         at = 0
         while at < len(block):
             flat = (block.slopes[at:] <= self._flat) & watches_slope
-            candidates = flat | worth_a_look[at:]
+            candidates = flat | worth_a_look[at:] | now_and_then[at:]
             if not candidates.any():
                 break
             at += int(candidates.argmax())
             gap, precision = self._terrain.gap(block.points[at]), self._terrain.objective.precision
             if gap <= (AT_REST if worth_a_look[at] else precision):
+                return at + 1, Reason.ARRIVED
+            # The slope never flattens in a corner, and steps there can shrink without end.
+            if now_and_then[at] and gap > 1e-3 and self._terrain.is_lowest_corner(block.points[at]):
                 return at + 1, Reason.ARRIVED
             if worth_a_look[at] and idle[at] > LULL:
                 return at + 1, Reason.STUCK

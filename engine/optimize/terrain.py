@@ -1,21 +1,11 @@
-"""What kind of place a point is, and how near it lies to a stationary one."""
-
-from enum import Enum, auto
+"""How near a point lies to a stationary one, and what is odd about the ground there."""
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.optimize.curvature import bowl_at, usual_length
 from engine.optimize.objective import Objective
-
-
-class Shape(Enum):
-    MINIMUM = auto()
-    MAXIMUM = auto()
-    SADDLE = auto()
-    SHELF = auto()  # level, yet downhill on one side: x³ at 0
-    PLATEAU = auto()
-    EDGE = auto()  # the domain ends here
+from engine.optimize.shapes import Shape, scattered_directions, shape_at
 
 
 class Terrain:
@@ -27,17 +17,24 @@ class Terrain:
         usual = np.full(len(start), min(1.0, usual_length(objective.to_user(start))))
         self._sizes = usual if objective.sizes is None else objective.sizes
 
-    def error(self, point: Vector, target: Vector) -> float:
-        """The worst relative error, in the user's units; absolute where the target is zero."""
-        miss, size = np.abs(point - target), np.abs(target)
-        is_zero = size <= np.clip(100 * miss, 1e-14 * self._sizes, 1e-6 * self._sizes)
-        error = float((miss / np.where(is_zero, self._sizes, size)).max())
+    def error(self, point: Vector, target: Vector, zero: np.ndarray | None = None) -> float:
+        """The worst relative error, in the user's units; absolute where the target is `zero`."""
+        zero = self._may_be_zero(point, target) if zero is None else zero
+        error = float((np.abs(point - target) / np.where(zero, self._sizes, np.abs(target))).max())
         return error if error >= 0 else np.inf
 
     def gap(self, x: Vector) -> float:
         """The error of x as a stationary point, judged by Newton's step."""
-        step = bowl_at(self.objective, x).newton_step(self.objective.gradient(x))
-        return self.error(self.objective.to_user(x), self.objective.to_user(x - step))
+        objective, bowl = self.objective, bowl_at(self.objective, x)
+        target = x - bowl.newton_step(objective.gradient(x))
+        point, goal = objective.to_user(x), objective.to_user(target)
+        zero = self._may_be_zero(point, goal)
+        if objective.sizes is None and zero.any():
+            # Nothing says that 1e-9 is negligible in a formula, so ask whether 0 itself is level.
+            snapped = np.where(zero, 0.0, target)
+            left = np.abs(snapped - bowl.newton_step(objective.gradient(snapped))) / self._sizes
+            zero &= ~(left > 1e-14 + 10 * (np.abs(point - goal) / self._sizes).max() ** 2)
+        return self.error(point, goal, zero)
 
     def blur(self, x: Vector) -> float:
         """How far rounding in the gradient moves the stationary point, as a relative error."""
@@ -53,24 +50,7 @@ class Terrain:
         return max((error for error in errors if error < 0.01), default=0.0)  # others are corners
 
     def shape(self, x: Vector) -> Shape:
-        """The kind of stationary point that x is at, or is very near."""
-        objective = self.objective
-        if objective.is_quadratic:
-            return Shape.MINIMUM
-        bowl = bowl_at(objective, x)
-        beyond = x - 3 * bowl.newton_step(objective.gradient(x))
-        if bowl.is_convex and bowl_at(objective, beyond).is_convex:
-            return Shape.MINIMUM
-        # The Hessian is flat or changing here, so look at the values themselves.
-        axes = np.vstack([(bowl.axes / bowl.units[:, None]).T, self._directions(len(x))])
-        ahead, behind = self._first_changes(x, axes), self._first_changes(x, -axes)
-        if np.isnan(ahead + behind).any():
-            return Shape.EDGE
-        if (ahead < 0).any() or (behind < 0).any():
-            if (ahead <= 0).all() and (behind <= 0).all():
-                return Shape.MAXIMUM
-            return Shape.SADDLE if len(x) > 1 else Shape.SHELF
-        return Shape.MINIMUM if ahead.any() and (ahead == behind).all() else Shape.PLATEAU
+        return shape_at(self.objective, x, self._scale(x))
 
     def is_lowest_corner(self, x: Vector) -> bool:
         """Whether x is a minimum with no gradient of its own, as for |x| at 0.
@@ -94,13 +74,30 @@ class Terrain:
         return left_over < 1e-9 and self.shape(x) is Shape.MINIMUM
 
     def falls_forever(self, x: Vector) -> bool:
-        """Whether the function keeps falling, however far one goes down the present slope."""
+        """Whether the function keeps falling, however far one goes down its slope or its valley."""
         if self._is_plain:
             return False
-        downhill = -self.objective.gradient(x)
+        gradient = self.objective.gradient(x)
+        ways = (gradient, bowl_at(self.objective, x).newton_step(gradient))
+        return any(self._falls_along(x, -way) for way in ways)
+
+    def _falls_along(self, x: Vector, downhill: Vector) -> bool:
         lengths = usual_length(x) * np.logspace(-2, 60, 250)
         values = self.objective.values(x + lengths[:, None] * downhill / np.abs(downhill).max())
-        return bool((values[1:] <= values[:-1]).all() and values[-1] < values[0])
+        slopes = -np.diff(values) / np.diff(lengths)
+        least = np.fmin.accumulate(slopes)
+        levels_out = ((least < slopes[0] / 2) & (slopes > 2 * least)).any()  # as x³ does at 0
+        return bool((values[1:] <= values[:-1]).all() and values[-1] < values[0] and not levels_out)
+
+    def is_at_pole(self, x: Vector) -> bool:
+        """Whether the fall grows no smaller as one closes in on x, as for ln|x| or 1/x."""
+        slope = np.abs(self.objective.gradient(x) * self._scale(x)).max()
+        if self._is_plain or slope <= 1e6 * abs(value := self.objective.value(x)):
+            return False
+        far, near = (
+            np.fmin.reduce(self.objective.values(self._around(x, r))) for r in (1e-4, 1e-7)
+        )
+        return bool(near - value >= 0.9 * (far - near) > 0)
 
     def is_at_edge(self, x: Vector) -> bool:
         """Whether the function is undefined right beside x."""
@@ -111,27 +108,13 @@ class Terrain:
         """Whether to skip the searches for oddities: a quadratic has none, a huge fit no time."""
         return self.objective.is_quadratic or self.objective.cost > 1000
 
-    def _around(self, x: Vector) -> Matrix:
-        directions = self._directions(len(x))
-        return x + 1e-7 * self._scale(x) * np.vstack([directions, -directions])
+    def _may_be_zero(self, point: Vector, target: Vector) -> np.ndarray:
+        limit = np.clip(100 * np.abs(point - target), 1e-14 * self._sizes, 1e-6 * self._sizes)
+        return np.abs(target) <= limit
+
+    def _around(self, x: Vector, radius: float = 1e-7) -> Matrix:
+        directions = scattered_directions(len(x))
+        return x + radius * self._scale(x) * np.vstack([directions, -directions])
 
     def _scale(self, x: Vector) -> Vector:
         return np.maximum(np.abs(x), self._unit)
-
-    def _directions(self, size: int) -> Matrix:
-        return np.random.default_rng(0).normal(size=(min(4 * size, 200) + 12, size))
-
-    def _first_changes(self, x: Vector, directions: Matrix) -> Vector:
-        """Walking out along each direction: +1 if it first rises, -1 if it falls, 0 if neither."""
-        scale = self._scale(x)
-        directions = directions / np.abs(directions / scale).max(axis=1, keepdims=True)
-        value = self.objective.value(x)
-        jitter = self.objective.values(x + 1e-15 * directions) - value
-        noise = 1e-14 * abs(value) + 4 * np.abs(jitter).max()
-        changes = np.zeros(len(directions))
-        for radius in (1e-3, 1e-2, 0.1, 0.5):
-            undecided = changes == 0
-            if undecided.any():
-                rise = self.objective.values(x + radius * directions[undecided]) - value
-                changes[undecided] = np.sign(rise) * (np.abs(rise) > noise)
-        return changes

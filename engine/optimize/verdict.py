@@ -12,7 +12,7 @@ from engine.optimize.curvature import Stiffness, stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.scouting import better_start, minimum_from
-from engine.optimize.terrain import Shape
+from engine.optimize.shapes import Shape
 from engine.sheet import rounded
 
 NARROW = 1000  # past this condition number, no fixed rate is a good one
@@ -92,6 +92,11 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
             return [_(_SHAPES[ending.shape or Shape.PLATEAU])], _move_start(race)
         case Cause.BAD_START:
             return [_("Start where it has a finite value and slope.")], _move_start(race)
+        case Cause.BOTTOMLESS if (passed := minimum_from(race.objective, race.start)) is not None:
+            reason = _("Its steps were so long that they carried it past the minimum at {point}.")
+            safer = FULL_RUN | race.settings.rate_change("gd", None) | {"methods": ("gd",)}
+            point = point_text(race.objective.to_user(passed))
+            return [reason.format(point=point)], Fix(_("Use plain descent on auto"), safer)
         case Cause.BOTTOMLESS:
             return [_("It keeps falling, so no learning rate can help.")], _move_start(race, True)
         case Cause.DOMAIN_EDGE:
@@ -149,8 +154,10 @@ def _slowness(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | 
     elif ending.cause is Cause.STALLED:
         details.append(_("Its steps no longer lower the value."))
     else:
-        details.append(_("It was still on its way down."))
-    if key == "gd" and rate and stiffness and (needed := stiffness.steps_for(6, rate)) < 1e30:
+        details.append(_("It had not yet reached the minimum."))
+    deciding = _deciding_stiffness(race) if key == "gd" and rate and not lane.batched else None
+    needed = deciding.steps_for(6, rate) if deciding and rate else math.inf
+    if 2 * lane.history.trace.last_step < needed < 1e30:
         message = _("At this rate, six digits take about {count} steps.")
         details.append(message.format(count=rounded(needed, 1)))
     if rate:
@@ -172,6 +179,8 @@ def rate_advice(race: Race, lane: Lane) -> list[str]:
     limit = rounded(stiffness.stable_rate * slack)
     if key != "gd" or lane.batched:
         message = _("Here the rate must be below {limit}.")
+    elif not lane.typed_rate:
+        message = _("A fixed rate would have to be below {limit}; the best is {best}.")
     elif stiffness.condition > NARROW:
         message = _(
             "Here the rate must be below {limit}, and the best fixed rate is just under it."

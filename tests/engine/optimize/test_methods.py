@@ -75,6 +75,9 @@ def test_descent_does_not_depend_on_scale(height, width, centre, start):
         ("x^4", (1,), [0]),
         ("x^4-4x^3+6x^2-4x+1", (2,), [1]),
         ("e^x-2x", (100,), [math.log(2)]),
+        ("(x-2)^4 + (x-2y)^2", (0, 3), [2, 1]),
+        ("(x-1)^4 + (x-y)^2", (0, 3), [1, 1]),
+        ("cosh(x-1)", (5e-324,), [1]),
         ("(x-1e9)^2", (1,), [1e9]),
         ("1e6x^2 + 1e-6(y-5)^2", (1, 1), [0, 5]),
     ],
@@ -89,6 +92,12 @@ def test_auto_never_rises_or_leaves_the_domain():
     values = minimize("x*ln(x) + sqrt(y) + 1/y", start=(40, 0.01)).trace.values
     assert np.isfinite(values).all()
     assert (np.diff(values) <= 1e-10 * abs(values[1:])).all()
+
+
+@pytest.mark.parametrize("method", ["gd", "line-search", "newton", "bfgs"])
+@pytest.mark.parametrize("start", [3, 5, 10, 100, 1000])
+def test_no_leap_over_a_pole(method, start):
+    assert minimize("x + 4/x", start=(start,), methods=[method]).point == pytest.approx([2])
 
 
 def test_newton_walks_away_from_a_maximum():

@@ -34,6 +34,9 @@ FIXABLE = [
     ("x*ln(x)", {"start": (-1,)}, "undefined", "not defined at the start"),
     ("x*ln(x)", {"start": (2,), "rate": 2}, "undefined", "backs off"),
     ("x^3 - 3x", {"start": (-2,)}, "diverged", "no lowest value"),
+    ("x^3 - 3x", {"start": (10,), "rate": 0.1}, "diverged", "past the minimum at 1."),
+    ("(1-x)^2+100(y-x^2)^2", {"start": (-1.2, 1), "rate": 0.002}, "oscillating", "to and fro"),
+    ("(x-1e-7)^2", {"rate": 0.1, "steps": 80}, "step_limit", "not converged"),
     ("-x^2", {}, "diverged", "no lowest value in that direction"),
 ]
 
@@ -59,6 +62,20 @@ def test_a_failure_is_named_and_its_fix_works(formula, settings, outcome, words)
         ("x^2 + y^3", (1, 0), "not_a_minimum"),
         ("x y", (0, 0), "not_a_minimum"),
         ("-e^(-x^2)", (40,), "not_a_minimum"),
+        ("x^5", (1,), "not_a_minimum"),
+        ("(x-1)^7 + 1", (3,), "not_a_minimum"),
+        ("x^5 + y^2", (1, 1), "not_a_minimum"),
+        ("(y-x^2)(y-2x^2)", (0, 0), "not_a_minimum"),
+        ("(y-x^2)(y-3x^2)", (0, 1), "not_a_minimum"),
+        ("x^4 - 1e-8x^2", (0,), "not_a_minimum"),
+        ("(x-2000)^4 - (x-2000)^2", (2000,), "not_a_minimum"),
+        ("1/x", (-1,), "diverged"),
+        ("tan(x)", (1,), "diverged"),
+        ("ln(x^2)", (1,), "diverged"),
+        ("ln|x| + x^2", (1,), "diverged"),
+        ("|x-1| + |x+2|", (0,), "converged"),
+        ("|x-1| + |x+2| + |x-5| + |x-7|", (10,), "converged"),
+        ("max(0, 1-x)", (0,), "converged"),
         ("x", (1,), "diverged"),
         ("x^2 + y", (1, 1), "diverged"),
         ("e^x", (1,), "diverged"),
@@ -73,8 +90,33 @@ def test_only_a_minimum_is_called_one(formula, start, outcome):
     assert minimize(formula, start=start).outcome == outcome
 
 
-def test_a_straight_line_diverges_at_a_typed_rate_too():
-    assert minimize("x", rate=0.1, steps=100).outcome == "diverged"
+@pytest.mark.parametrize(
+    ("formula", "start", "place"),
+    [
+        ("x^(2/3)", (1,), "at 0,"),
+        ("(x-1)^(2/3)", (3,), "at 1,"),
+        ("sqrt(x^2+y^2)", (1, 2), "= (0, 0),"),
+        ("(x-1e-12)^2", (1,), "at 1e-12,"),
+    ],
+)
+def test_the_verdict_names_the_place(formula, start, place):
+    result = minimize(formula, start=start)
+    assert (result.outcome, place in result.message) == ("converged", True)
+
+
+@pytest.mark.parametrize("method", ["adam", "rmsprop", "random-search"])
+def test_the_tip_of_a_cone_is_a_minimum(method):
+    result = minimize("sqrt((x-1)^2+(y-2)^2)", start=(5, -3), methods=[method])
+    assert (result.outcome, result.point) == ("converged", pytest.approx([1, 2]))
+
+
+def test_a_crawl_towards_a_shelf_has_not_diverged():
+    assert minimize("x^3", start=(1,), rate=0.1, steps=100).outcome == "step_limit"
+
+
+@pytest.mark.parametrize("formula", ["x", "x^2 + y", "(x - y)^2 + x"])
+def test_an_endless_slope_diverges_at_a_typed_rate_too(formula):
+    assert minimize(formula, rate=0.1, steps=100).outcome == "diverged"
 
 
 def test_divergence_stops_early():
