@@ -50,7 +50,7 @@ def figures(folder):
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, clean]))
     measured = f"{peak / 2**20:.0f} MiB; the array {data.nbytes * 10 / 2**20:.0f} MiB"
     yield Figure("Memory to open the CSV", measured, peak / (data.nbytes * 10), "x", at_most=3)
-    wait = longest_wait_to_cancel(messy)
+    wait = max(map(longest_wait_to_cancel, (clean, messy)))
     yield Figure("Cancel while opening a CSV", seconds(wait), wait * 1e3, "ms", at_most=300)
 
 
