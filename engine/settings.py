@@ -4,10 +4,11 @@ import inspect
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from engine.errors import InputError
 from engine.i18n import N_, _
@@ -43,6 +44,22 @@ class Settings(BaseModel):
         ):
             metadata = cls.model_fields[name].metadata
             yield from ((name, item) for item in metadata if isinstance(item, Input))
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_type(cls, value: object, info: ValidationInfo) -> object:
+        """10,000 and 1e4 are whole numbers, and 20% is 0.2."""
+        annotation = cls.model_fields[info.field_name or ""].annotation
+        kinds = {annotation, *get_args(annotation)}
+        if not isinstance(value, str) or not kinds & {int, float}:
+            return value
+        text = plain_number(value)
+        with suppress(ValueError):
+            if text.endswith("%"):
+                return float(text[:-1]) / 100
+            if int in kinds and not text.isdigit():
+                return float(re.sub(r",(?=\d{3}\b)", "", text))
+        return text
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:

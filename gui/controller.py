@@ -1,6 +1,6 @@
 """One tab's state, without its widgets: the settings, the table, and the problem that they make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,9 +72,13 @@ class Controller(QObject):
         self.status_changed.emit()
 
     def change(self, changes: dict[str, Any], run: bool = False) -> None:
-        """From a fix, an example or a click on a plot."""
+        """From a fix or a click on a plot."""
         page = replace(self.page, settings=self.settings.changed(**changes))
         self.show(page, run, "start" if set(changes) == {"start"} else "")
+
+    def take_example(self, changes: Mapping[str, Any]) -> None:
+        page = self.page.after_lesson()
+        self.show(replace(page, settings=page.settings.changed(**changes)))
 
     def show(self, page: Page, run: bool = False, undo_group: str | None = "") -> None:
         self.typing_error = None
@@ -132,7 +136,7 @@ class Controller(QObject):
 
     def load(self, read: Callable[[Progress], Source], keep_choices: bool = False) -> None:
         """Reads a table and builds on it. Until both are done, the tab keeps what it has."""
-        page, kind = self.page, self.problem_type
+        page, kind = self.page if keep_choices else self.page.after_lesson(), self.problem_type
 
         def task(progress: Progress) -> tuple[Page, Prepared | InputError]:
             new = page.with_source(read(lambda done: progress(0.9 * done)), kind, keep_choices)

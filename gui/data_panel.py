@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from engine.data.options import ImportOptions
 from engine.data.source import Source
+from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
 from engine.project.model import Page
@@ -34,7 +35,13 @@ def read(
 ) -> Source:
     from engine.data.load import load, load_pasted  # here, so that pandas loads off the window
 
-    return load(path, options, progress) if path else load_pasted(pasted or "", options, progress)
+    if path is None:
+        return load_pasted(pasted or "", options, progress)
+    try:
+        return load(path, options, progress)
+    except InputError as error:  # it is shown under the name of the table that stays open
+        named = str(error) if path.name in str(error) else f"{path.name}: {error}"
+        raise InputError(named, error.field) from None
 
 
 class DataPanel(QWidget):

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+from PySide6.QtGui import QColor, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from engine.i18n import _
 from gui.controller import Controller
+from gui.theme import faded, theme
 from gui.view import View
 from gui.widgets import column, literal, tooltip
 
@@ -31,6 +32,14 @@ class Deck(QFrame):
             self.bar.addTab(literal(_(title)))
         self._stack = QStackedWidget()
         self.setLayout(column(self.bar, self._stack, spacing=2, margin=4))
+        self.veil = QWidget(self)  # it fades results that are out of date
+        self.veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.veil.setStyleSheet(
+            f"background: {faded(theme().panel, 0.55).name(QColor.NameFormat.HexArgb)}"
+        )
+        self.veil.hide()
+        controller.status_changed.connect(self._fade)
+        controller.playback.changed.connect(self._fade)
         self.bar.currentChanged.connect(self._turn)
         self.bar.tabBarDoubleClicked.connect(self.enlarged)
 
@@ -50,3 +59,16 @@ class Deck(QFrame):
     def _turn(self) -> None:
         if self.isVisible():
             self._stack.setCurrentWidget(self.view)
+            self._fade()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.veil.setGeometry(self._stack.geometry())
+
+    def _fade(self) -> None:
+        controller, view = self._controller, self._built.get(self.bar.currentIndex())
+        is_settled = (
+            controller.error is not None or not controller.preparing.busy or self.veil.isVisible()
+        )
+        self.veil.setVisible(
+            bool(view and view.can_be_stale and controller.is_stale and is_settled)
+        )

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QWidget
 
 from engine.i18n import _, in_a_row, pgettext
-from engine.optimize.diagnosis import Outcome
+from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.verdict import Verdict
 from gui.controller import Controller
 from gui.jobs import Jobs
@@ -61,6 +61,7 @@ class VerdictBar(QFrame):
         self.lanes.activated.connect(self._playback.set_focus)
         self.headline, self.details = label(role="heading"), label()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.details.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that little jumps
         self.fix = button("", self._apply_fix, "primary", _("Change the form, and run again."))
         self.busy = Busy(controller.loading, controller.preparing, *background)
         layout = row(
@@ -68,7 +69,7 @@ class VerdictBar(QFrame):
         )
         layout.setStretch(1, 1)
         layout.setSpacing(12)
-        layout.setContentsMargins(12, 6, 10, 6)
+        layout.setContentsMargins(12, 4, 10, 3)
         self.setLayout(layout)
         self._playback.changed.connect(self._refresh)
         controller.status_changed.connect(self._refresh)
@@ -103,6 +104,9 @@ class VerdictBar(QFrame):
             details = _("Drag the timeline to look back, or press Step to go one step at a time.")
         elif playback.has_run:
             headline, details = _("Stopping…"), ""
+        elif (frame := playback.frame) and frame.lane.ending == Ending(Cause.BAD_START):
+            headline = _("The function, or its slope, is not defined at the start.")
+            details, colour = _("Start where it has a finite value and slope."), look.warning
         else:
             headline = _("Ready. Press Run.")
             details = in_a_row(playback.problem.statement()) if playback.problem else ""

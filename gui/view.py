@@ -17,6 +17,7 @@ from gui.playback import Frame
 
 
 class View(QWidget):
+    can_be_stale = True
     rest = 0.0  # the least seconds between two refreshes while a run moves
 
     def __init__(self, controller: Controller):

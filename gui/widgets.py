@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.i18n import _
+from engine.wording import shortened
 
 W = TypeVar("W", bound=QWidget)
 
@@ -101,7 +102,7 @@ def tooltip(text: str) -> str:
 
 def link(text: str, before: str = "") -> str:
     """Markup for a label that can be clicked."""
-    lead = html.escape(before if len(before) < 36 else before[:20] + "…" + before[-14:])
+    lead = html.escape(shortened(before, 36))
     anchor = f'<a href="#" style="text-decoration: none">{html.escape(text)}</a>'
     return f"{lead} · {anchor}" if lead else anchor
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.i18n import _
 from engine.problems.registry import TITLES
-from engine.project.lessons import LESSONS, Lesson
+from engine.project.lessons import Lesson, lesson_of
 from gui.document import Document
 from gui.files import Files
 from gui.jobs import Jobs, Thread
@@ -68,7 +68,8 @@ class Window(QMainWindow):
         if not self.restoreGeometry(
             QByteArray.fromHex(self.preferences.get("geometry", "").encode())
         ):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+            room = self.screen().availableSize() - QSize(16, 48)  # less the window's frame
+            self.resize(room.boundedTo(QSize(1500, 900)))
 
     @property
     def tab(self) -> "ProblemTab":
@@ -139,10 +140,9 @@ class Window(QMainWindow):
             self.close()
 
     def _restyle(self) -> None:
-        lessons = {each.note: each for group in LESSONS.values() for each in group.values()}
+        lessons = {each: lesson_of(each.page.note) for each in self.document.controllers.values()}
         self.preferences.apply()
-        for controller in self.document.controllers.values():
-            lesson = lessons.get(controller.page.note)
+        for controller, lesson in lessons.items():
             controller.translate(lesson.note if lesson else controller.page.note)
         self._rebuild()
 

@@ -109,7 +109,7 @@ def values_for(kind: type[Settings], given: argparse.Namespace) -> dict[str, Any
 
 def _value(spec: Input, typed: Any, default: object) -> object:
     if spec.editor == "methods":
-        return [key for keys in typed for key in split_list(keys)]
+        return [key for keys in typed for key in split_list(keys.lower())]
     if isinstance(default, dict):
         return _pairs(spec, typed)
     if typed == "auto" and default in (None, ()) and not spec.editor.startswith("column"):

@@ -49,6 +49,11 @@ def _run_command(name: str, arguments: list[str]) -> int:
     parser = parser_for(name, problem_type(key).settings_type if key else None)
     given = parser.parse_args(["--help" if item == "-h" else item for item in arguments])
     try:
+        read = [vars(given).get(option) for option in ("file", "predict")]
+        if given.export and given.export.resolve() in [path.resolve() for path in read if path]:
+            raise InputError(
+                _("The export would overwrite the table that was read. Give another name.")
+            )
         key, page = _typed_page(key, given) if key else _saved_page(given)
         problem = problem_type(key)(page.settings, page.table)
         race = problem.race().run()
@@ -57,7 +62,7 @@ def _run_command(name: str, arguments: list[str]) -> int:
             predicted = problem.predictions(page.new_rows)
         if given.export:
             _export(given.export, page, problem, race)
-        print((_as_json if given.json else _as_text)(page, problem, race, predicted))
+        print((_as_json if given.json else _as_text)(page, problem, race, predicted), flush=True)
     except InputError as error:
         print(lines_text([f"descent-lab: {error}"]), file=sys.stderr)
         if error.span and (typed := vars(given).get(error.field)):
@@ -66,6 +71,8 @@ def _run_command(name: str, arguments: list[str]) -> int:
             marks = " " * (first - lead) + "^" * max(1, min(last - first, 20))
             print(lines_text([f"  {typed[lead : first + 20]}", f"  {marks}"]), file=sys.stderr)
         return BAD_INPUT
+    except BrokenPipeError:  # as with `| head`; Python would try to flush again on exit
+        sys.stdout = None
     return 0
 
 
@@ -81,12 +88,17 @@ def _typed_page(key: str, given: argparse.Namespace) -> tuple[str, Page]:
     if given.file is None:
         return key, Page(settings.changed(ticker=None), _download(given))
 
-    from engine.data.load import load
+    from engine.data.load import load, load_like
     from engine.data.options import ImportOptions
 
     source = load(given.file, ImportOptions.checked(values_for(ImportOptions, given)))
-    new_rows = load(given.predict).table if vars(given).get("predict") else None
-    return key, Page(settings, source, new_rows)
+    if not vars(given).get("predict"):
+        return key, Page(settings, source)
+    new = load_like(given.predict, source)
+    print(
+        lines_text([f"{new.table.name}: {line}" for line in new.receipt.lines()]), file=sys.stderr
+    )
+    return key, Page(settings, source, new.table)
 
 
 def _download(given: argparse.Namespace) -> "Source":
@@ -118,10 +130,6 @@ def _export(path: Path, page: Page, problem: Problem[Any], race: Race) -> None:
     from engine.export.script import write_script
     from engine.export.workbook import write_csv, write_workbook
 
-    if page.source and page.source.path and path.resolve() == page.source.path.resolve():
-        raise InputError(
-            _("The export would overwrite the table that was read. Give another name.")
-        )
     match path.suffix.lower():
         case ".xlsx":
             write_workbook(path, workbook_sheets(page, problem, race))
@@ -134,7 +142,7 @@ def _export(path: Path, page: Page, problem: Problem[Any], race: Race) -> None:
 
 
 def _as_json(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | None) -> str:
-    summary = problem.summary(race) | {"notes": problem.remarks()}
+    summary: dict[str, Any] = problem.summary(race) | {"notes": problem.remarks()}
     if page.source:
         summary["receipt"] = page.source.receipt.lines()
         print(lines_text(summary["receipt"] + summary["notes"]), file=sys.stderr)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from engine.i18n import _
+from engine.optimize.methods import METHODS
 from engine.optimize.race import Race
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.project.model import Page
-from engine.settings import Input, Settings
+from engine.settings import Input
 from engine.sheet import Cell, Sheet, cell_text
 
 
@@ -31,6 +32,17 @@ def workbook_sheets(page: Page, problem: Problem[Any], race: Race) -> Iterator[S
 def settings_rows(problem: Problem[Any]) -> list[tuple[Cell, Cell]]:
     settings = problem.settings
     values = dict(settings) | problem.taken()
+    methods = [METHODS[key] for key in settings.methods]
+    values["methods"] = tuple(method.name for method in methods)
+    tunings = {
+        m.name: settings.tuning_of(m.key).model_dump(include=set(m.settings), exclude_none=True)
+        for m in methods
+    }
+    values["tuning"] = {
+        name: ", ".join(f"{k} = {v}" for k, v in own.items())
+        for name, own in tunings.items()
+        if own
+    }
     return [
         (_(spec.label), _shown(spec, values[name]))
         for name, spec in settings.inputs()
@@ -43,9 +55,6 @@ def _shown(spec: Input, value: Any) -> Cell:
         return _(spec.blank)
     if isinstance(value, dict):
         return "; ".join(f"{key}: {_shown(spec, part)}" for key, part in value.items())
-    if isinstance(value, Settings):
-        changed = value.model_dump(exclude_defaults=True)
-        return ", ".join(f"{name} = {cell_text(part)}" for name, part in changed.items())
     if isinstance(value, tuple):
         return ", ".join(cell_text(part) or _(spec.blank) for part in value)
     if spec.choices:

@@ -82,7 +82,7 @@ class Problem(ABC, Generic[S]):
         return {}
 
     @classmethod
-    def adopting(cls, settings: S, table: Table) -> dict[str, Any]:
+    def adopting(cls, settings: S, old: Table, table: Table) -> dict[str, Any]:
         """The changes that carry these settings over to a new table."""
         return {}
 
@@ -130,6 +130,10 @@ class Problem(ABC, Generic[S]):
 
     def value(self, lane: Lane, step: float = np.inf) -> float:
         return float(lane.answer(step).values[-1])
+
+    def floor_near(self, lane: Lane) -> float | None:
+        """The lowest value of the valley that this lane is in, as far as it is known."""
+        return self.floor
 
     @property
     def mapped(self) -> Objective:
@@ -190,17 +194,19 @@ class Problem(ABC, Generic[S]):
     @np.errstate(all="ignore")
     def steps_sheet(self, lane: Lane, step: float = np.inf) -> Sheet:
         trace = lane.history.trace.up_to(step)
+        slope, slopes = _("Gradient length"), trace.slopes
+        if len(self.names) == 1 and self.table is None:
+            slope, slopes = f"f′({self.names[0]})", self.objective.gradients(trace.points)[:, 0]
         return Sheet(
             _("Steps: {method}").format(method=lane.method.name),
-            [_("Step"), *self.names, self.value_name, _("Gradient length"), _("Rate")],
+            [_("Step"), *self.names, self.value_name, slope, _("Rate")],
             [
                 trace.steps.astype(int),
                 *self.objective.to_user(trace.points).T,
                 trace.values,
-                trace.slopes,
+                slopes,
                 trace.rates,
             ],
-            rough=[len(self.names) + 2],
         )
 
 

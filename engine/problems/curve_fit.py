@@ -1,6 +1,7 @@
 """Fit a typed model to a table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
@@ -58,8 +59,9 @@ class CurveSettings(FittingSettings):
 
 
 def parsed(text: str, table: Table) -> Model:
+    measured = [each.name for each in table.columns if each.kind == "number" and not each.is_label]
     try:
-        return parse_model(text, table.names)
+        return parse_model(text, table.names, measured)
     except InputError as error:
         raise InputError(str(error), "model", error.span) from None
 
@@ -86,12 +88,13 @@ class CurveFitting(FittingProblem[CurveSettings]):
     fit: CurveFit
 
     @classmethod
-    def adopting(cls, settings: CurveSettings, table: Table) -> dict[str, Any]:
-        shapes = [example for example in GALLERY.values() if example.model == settings.model]
-        has_numbers = any(column.kind == "number" for column in table.columns)
-        if not shapes or not has_numbers or {"x", "y"} <= set(table.names):
-            return {}
-        return {"model": example_for(shapes[0], table)}
+    def adopting(cls, settings: CurveSettings, old: Table, table: Table) -> dict[str, Any]:
+        """A model from the gallery moves to the new table's columns."""
+        with suppress(InputError):
+            for example in GALLERY.values():
+                if example_for(example, old, settings.model) == settings.model:
+                    return {"model": example_for(example, table, settings.model)}
+        return {}
 
     def _prepare(self, progress: Progress) -> None:
         settings = self.settings
@@ -142,9 +145,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
 
     def equation(self, point: Vector, digits: int | None) -> str:
         values = zip(self.model.parameters, self.fit.complete(point).tolist(), strict=True)
-        return "; ".join(
-            [self.settings.model, *(f"{n} = {cell_text(v, digits)}" for n, v in values)]
-        )
+        return "; ".join([self.settings.model, *(f"{n}={cell_text(v, digits)}" for n, v in values)])
 
     def r_squared(self, mse: float) -> float:
         return 1 - mse / self._variance if self._variance else np.nan

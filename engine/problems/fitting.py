@@ -97,6 +97,7 @@ class FittingProblem(Problem[T]):
     def solution(self) -> dict[str, Any]:
         """The least-squares answer, for the command line."""
         return {
+            "target": self.points.target,
             "terms": list(self.names),
             "coefficients": self.reference.tolist(),
             "standard_errors": self.fit.standard_errors.tolist(),
@@ -146,9 +147,10 @@ class FittingProblem(Problem[T]):
             if outcome == Outcome.DIVERGED.label:  # its last numbers are no result
                 found = [np.nan] * len(found)
             seconds = lane.seconds * trace.last_step / max(lane.history.trace.last_step, 1)
-            calls = "{:,} + {:,}".format(*trace.evaluations)
-            descents.append([*found, trace.last_step, float(f"{seconds:.2g}"), calls, outcome])
-            differences.append([*(np.array(found, float) - np.array(exact, float)), *[None] * 4])
+            descents.append(
+                [*found, trace.last_step, float(f"{seconds:.2g}"), outcome, *trace.evaluations]
+            )
+            differences.append([*(np.array(found, float) - np.array(exact, float)), *[None] * 5])
         methods = [lane.method.name for lane in race.lanes]
         gaps = [_("Difference: {method}").format(method=name) for name in methods]
         return Sheet(
@@ -159,11 +161,12 @@ class FittingProblem(Problem[T]):
                     *names,
                     pgettext("count", "Steps"),
                     _("Time (s)"),
-                    _("f + ∇f calls"),
                     _("Outcome"),
+                    _("f calls"),
+                    _("∇f calls"),
                 ],
                 *descents,
-                [*exact, None, float(f"{self.seconds:.2g}"), None, None],
+                [*exact, None, float(f"{self.seconds:.2g}"), None, None, None],
                 *differences,
             ],
             rough=range(len(methods) + 2, 2 * len(methods) + 2),

@@ -11,7 +11,7 @@ from pydantic import Field
 from engine.arrays import Indices, Vector
 from engine.data import samples
 from engine.data.series import find_series
-from engine.i18n import N_, _, ngettext
+from engine.i18n import N_, _, in_a_row, ngettext
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.explorer import explored_method
 from engine.optimize.race import Lane, Race
@@ -23,7 +23,7 @@ from engine.regression.intervals import percent
 from engine.regression.lags import MAX_LAGS, forecast, lag_sheet, lagged_design
 from engine.regression.lags import Forecast as NextDay
 from engine.regression.model import Design
-from engine.regression.scoring import Comparison, Scoring
+from engine.regression.scoring import MIN_DAYS, Comparison, Scoring
 from engine.settings import Input
 from engine.sheet import Sheet, rounded
 
@@ -137,7 +137,8 @@ class Forecast(LinearProblem[ForecastSettings]):
         """Whether the model can forecast, and what it says of the next day."""
         day = self.next_day
         message = _(
-            "The next day's {name} is forecast at {value}; its {level}% interval is {low} to {high}."
+            "The next day's {name} is forecast at {value}, with a {level}% interval of "
+            "{low} to {high}."
         )
         numbers = {
             "value": rounded(day.value, 4),
@@ -191,7 +192,16 @@ class Forecast(LinearProblem[ForecastSettings]):
     def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
         verdict = super()._verdict(race, lane, ending)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
-            return replace(verdict, details=(verdict.details[0], *self.outlook()))
+            beats = self.comparison.beats_baseline
+            skill = (
+                _("It forecasts better than a guess.")
+                if beats
+                else _("It shows no skill at forecasting.")
+            )
+            headline = in_a_row([verdict.headline, *[skill] * (self.comparison.days >= MIN_DAYS)])
+            return replace(
+                verdict, headline=headline, details=(verdict.details[0], *self.outlook())
+            )
         if ending.outcome is Outcome.STEP_LIMIT:
             return replace(verdict, details=(*verdict.details, *self.outlook()))
         return verdict

@@ -83,6 +83,10 @@ class FunctionProblem(Problem[F]):
         """What a lane is measured against. It may end in another valley than the reference's."""
         return self._reached.get(lane, self.reference)
 
+    def floor_near(self, lane: Lane) -> float | None:
+        minimum = self.minimum_near(lane)
+        return None if minimum is None else self.objective.value(minimum)
+
     def results(self, race: Race, step: float = np.inf) -> Sheet:
         rows: list[list[Cell]] = []
         for lane in race.lanes:
@@ -92,9 +96,13 @@ class FunctionProblem(Problem[F]):
             answer = [*point.tolist(), self.value(lane, step), error]
             effort = [trace.last_step, *trace.evaluations]
             rows.append([lane.method.name, outcome_at(lane, step), *answer, *effort])
-        if self.reference is not None:
-            label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
-            rows.append([label, "", *self.reference.tolist(), self.floor])
+        label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
+        minima = (self.minimum_near(lane) for lane in race.lanes)
+        distinct = {
+            tuple(np.round(x / usual_length(race.start), 4)): x for x in minima if x is not None
+        }
+        with np.errstate(all="ignore"):
+            rows += [[label, "", *x.tolist(), self.objective.value(x)] for x in distinct.values()]
         headers = [
             _("Method"),
             _("Outcome"),
@@ -119,11 +127,18 @@ class FunctionProblem(Problem[F]):
         if ending.shape:  # at rest, so that the last digits are noise: say 0, and not 2.8e-12
             minimum = self.minimum_near(lane) if ending.cause is Cause.MINIMUM else None
             point = point if minimum is None else minimum
-            point = np.where(np.abs(point) < 1e-11 * min(1, usual_length(race.start)), 0.0, point)
+            blur = max(ending.error, 1e-11) * min(1, usual_length(race.start))
+            snapped = np.where(np.abs(point) < blur, 0.0, point)
+            point = min(
+                snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)
+            )
             value, stiffness = self.objective.value(point), stiffness_at(self.objective, point)
             if stiffness and abs(value) < stiffness.greatest * 1e-30 * point.dot(point):
                 value = 0.0
-        facts = {"point": point_text(point), "value": rounded(value + 0.0, 6)}
+        place = point_text(point)
+        if 1 < len(point) <= 4:
+            place = f"({', '.join(self.names)}) = {place}"
+        facts = {"point": place, "value": rounded(value + 0.0, 6)}
         if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
             return replace(verdict, fix=self._turned_over(race))
         if ending.outcome is Outcome.CONVERGED:

@@ -73,7 +73,7 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
         """A range of x that shows the start and where it leads."""
         start = float(self.start()[0])
         goal = start if self.reference is None else float(self.reference[0])
-        reach = 1.15 * abs(start - goal) or 2 * (abs(start) or 1.0)
+        reach = max(1.15 * abs(start - goal), min(1.5, 2 * max(abs(start), abs(goal)) or 2))
         # Where the origin is near, textbook functions have more to show on its other side.
         if abs(goal) < 2 * reach:
             far = 1.1 * max(abs(start), abs(goal))

@@ -14,11 +14,12 @@ from engine.problems.base import Sample
 from engine.problems.linear import BEYOND_DOUBLES, LinearProblem, LinearSettings
 from engine.progress import Progress, unwatched
 from engine.regression.design import MAX_DEGREE, build_design, default_features, default_target
-from engine.regression.model import Design
+from engine.regression.model import Design, listed
 from engine.regression.predictions import predictions
 from engine.settings import Input
 from engine.sheet import Sheet
 from engine.table import Kind, Table
+from engine.wording import shortened
 
 
 class RegressionSettings(LinearSettings):
@@ -93,7 +94,7 @@ class Regression(LinearProblem[RegressionSettings]):
 
     def statement(self) -> list[str]:
         features = self.design.features
-        shown = ", ".join(features[:8]) + ", …" * (len(features) > 8)
+        shown = listed([shortened(name, 30) for name in features], most=6)
         message = _("Predict {target} from {features}.")
         return [message.format(target=self.design.target, features=shown), *self.remarks()]
 

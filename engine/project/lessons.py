@@ -222,7 +222,7 @@ FAILURES = {
         "regression",
         {"start": (0,), "scaling": False, "loss": "half-mse", "rate": 1e-5, "steps": 10_000},
         N_(
-            "The loss looks settled, yet after 10,000 steps the intercept is 5.04, not 65.32. "
+            "The loss falls a hundredfold in 10,000 steps, yet the intercept is 5.04, not 65.32. "
             "Distance is in hundreds and forces a tiny rate, at which the intercept barely moves. "
             "Look at the Contour map, press the fix, and look again."
         ),
@@ -250,3 +250,9 @@ FAILURES = {
 }
 
 LESSONS = {N_("Classic exercises"): EXERCISES, N_("Instructive failures"): FAILURES}
+
+
+def lesson_of(note: str) -> Lesson | None:
+    """The lesson whose text this is, in the present language."""
+    lessons = (lesson for group in LESSONS.values() for lesson in group.values())
+    return next((lesson for lesson in lessons if lesson.note == note), None)

@@ -9,6 +9,7 @@ from engine.data.source import Source
 from engine.optimize.run_settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
+from engine.project.lessons import lesson_of
 from engine.table import Table
 
 
@@ -38,6 +39,11 @@ class Page:
     def table(self) -> Table | None:
         return self.source.table if self.source else None
 
+    def after_lesson(self) -> "Page":
+        """A lesson's text and odd settings do not carry over to the user's own problem."""
+        is_lesson = lesson_of(self.note) is not None
+        return replace(self, settings=type(self.settings)(), note="") if is_lesson else self
+
     def with_source(self, source: Source, kind: type[Problem[Any]], keep_choices: bool) -> "Page":
         """The choices of columns go back to automatic, unless kept and still in the table."""
         settings, fields = self.settings, kind.settings_type.model_fields
@@ -51,7 +57,7 @@ class Page:
             for name in kind.about_table
             if not keep_choices or is_void(getattr(settings, name))
         }
-        changes = void | kind.adopting(settings, source.table)
+        changes = void | kind.adopting(settings, self.table or source.table, source.table)
         new_rows = self.new_rows if keep_choices else None
         return replace(self, settings=settings.changed(**changes), source=source, new_rows=new_rows)
 

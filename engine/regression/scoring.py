@@ -99,17 +99,17 @@ class Comparison:
         elif self.beats_baseline:
             message = _(
                 "On {days:,} held-out days the model beats “{baseline}” by more than chance: "
-                "RMSE {rmse:.4g} against {other:.4g} (p = {p:.2g})."
+                "RMSE {rmse:.5g} against {other:.5g} (p = {p:.2g})."
             )
         elif self.rmse < self.baseline_rmse and not math.isnan(self.p):
             message = _(
                 "On {days:,} held-out days the model is ahead of “{baseline}”, but by no more "
-                "than chance: RMSE {rmse:.4g} against {other:.4g} (p = {p:.2g})."
+                "than chance: RMSE {rmse:.5g} against {other:.5g} (p = {p:.2g})."
             )
         else:
             message = _(
                 "On {days:,} held-out days the model does not beat “{baseline}”: "
-                "RMSE {rmse:.4g} against {other:.4g}."
+                "RMSE {rmse:.5g} against {other:.5g}."
             )
         return message.format(
             days=self.days,

@@ -29,7 +29,9 @@ class TypesEditor(Editor):
         self.field = self.column
         self.kind.setAccessibleName(_("Type"))
         self.kind.addItems([_("auto"), *map(_, KINDS.values())])
-        self.setLayout(column(self.column, self.kind, spacing=4))
+        self.setLayout(
+            column(self.column, row(label(_("read as"), wrap=False), self.kind), spacing=4)
+        )
         self._types: dict[str, str] = {}
         self.column.currentTextChanged.connect(self._show_kind)
         self.kind.activated.connect(self._kind_chosen)

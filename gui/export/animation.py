@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from engine.atomic import atomic
 from engine.i18n import _
 from engine.progress import Progress
+from engine.wording import shortened
 from gui.playback import Playback
 from gui.plots.picture import Picture
 from gui.theme import theme
@@ -30,7 +31,7 @@ class Recorder(QObject):
         done: Callable[[list[QImage]], None],
     ):
         super().__init__(parent)
-        assert playback.race
+        assert playback.race and playback.problem
         self._playback, self._race, self._pictures, self._done = (
             playback,
             playback.race,
@@ -38,6 +39,7 @@ class Recorder(QObject):
             done,
         )
         last = playback.race.step
+        self._title = shortened(playback.problem.statement()[0], 70)
         steps = np.geomspace(OPENING, last + OPENING, FRAMES) - OPENING
         self._steps: list[int] = np.unique(steps.round().astype(int)).tolist()
         self._frames: list[QImage] = []
@@ -75,7 +77,9 @@ class Recorder(QObject):
             caption = _("step {step:,} of {last:,}").format(
                 step=self._playback.step, last=self._race.step
             )
-            painter.drawText(QRect(0, 0, width, CAPTION), Qt.AlignmentFlag.AlignCenter, caption)
+            line, middle = QRect(10, 0, width - 20, CAPTION), Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, caption)
+            painter.drawText(line, middle, self._title)
         return frame
 
 

@@ -76,7 +76,8 @@ class Exporter:
         def write(frames: list[QImage]) -> None:
             self._write(lambda progress: write_gif(path, frames, progress))
 
-        Recorder(self.tab, self._playback, self.tab.pictures, write)
+        moving = [each for each in self.tab.pictures if self.tab.picture_row.isAncestorOf(each)]
+        Recorder(self.tab, self._playback, moving, write)
 
     def script(self, path: Path) -> None:
         from engine.export.script import write_script
@@ -128,7 +129,7 @@ EXPORTS = {
         N_("Animation as GIF…"),
         ".gif",
         Exporter.gif,
-        lambda e: e.has_run() and bool(e.tab.pictures),
+        lambda e: e.has_run() and e.tab.picture_row.isVisible(),
     ),
     "script": Export(N_("Descent as a numpy script…"), ".py", Exporter.script, Exporter.has_run),
     "steps": Export(N_("Steps as CSV…"), ".csv", Exporter.steps, Exporter.has_run),

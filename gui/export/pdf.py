@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QMarginsF, QSizeF, QUrl
-from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextDocument,
+)
 
 from engine.atomic import atomic
 from engine.export.bundle import settings_rows
@@ -14,14 +23,15 @@ from engine.optimize.race import Race
 from engine.problems.base import Problem
 from engine.project.model import Page
 from engine.sheet import Sheet
+from gui.theme import theme
 from gui.typeset import render_lines
 
-MOST_ROWS, MOST_COLUMNS = 200, 7
+MOST_ROWS, MOST_COLUMNS = 200, 9
+PAGE_WIDTH = 640  # pixels, within the margins
 STYLE = """
 body { color: #1d2530; } h1 { font-size: 22px; } h2 { font-size: 14px; margin: 14px 0 3px 0; }
 p { margin: 2px 0; } th { color: #5f6b7a; font-weight: normal; border-bottom: 1px solid #9aa5b4; }
 td { border-bottom: 1px solid #e3e7ec; } table { border-collapse: collapse; margin-bottom: 6px; }
-td.picture { border: none; color: #5f6b7a; }
 """
 
 
@@ -54,14 +64,13 @@ def write_pdf(
     parts.append(_heading(_("Verdict")))
     for lane, verdict in zip(race.lanes, problem.verdicts(race), strict=True):
         parts.append(f"<p><b>{escape(lane.method.name)}</b>: {escape(verdict.message)}</p>")
-    cells = [
-        f'<td class="picture">{escape(name)}<br>{image(each, 310)}</td>'
-        for name, each in pictures.items()
-    ]
-    pairs = ("".join(cells[first : first + 2]) for first in range(0, len(cells), 2))
-    parts.append(
-        '<br><table cellpadding="4">' + "".join(f"<tr>{pair}</tr>" for pair in pairs) + "</table>"
-    )
+    titled = [_titled(*each) for each in pictures.items()]
+    for first in range(0, len(titled), 3):  # up to three abreast, as in the window
+        abreast = titled[first : first + 3]
+        scale = PAGE_WIDTH / sum(each.width() for each in abreast)
+        parts.append(
+            "<p><br>" + "".join(image(each, scale * each.width()) for each in abreast) + "</p>"
+        )
     parts.append(_table(problem.results(race)))
     parts.append(_lines([f"{name}: {line}" for name, line in problem.conclusions(race.lanes[0])]))
     parts += map(_table, problem.report(race))
@@ -82,6 +91,20 @@ def write_pdf(
             raise OSError(_("the file was cut short"))
 
 
+def _titled(title: str, picture: QImage) -> QImage:
+    """In one image, so that no page break comes between them."""
+    line = picture.width() // 16
+    titled = picture.copy(0, -line, picture.width(), picture.height() + line)
+    with QPainter(titled) as painter:
+        painter.fillRect(0, 0, picture.width(), line, QColor(theme().panel))
+        font = QFont()
+        font.setPixelSize(line * 6 // 10)
+        painter.setFont(font)
+        painter.setPen(QColor(theme().text))
+        painter.drawText(line // 3, line * 3 // 4, title)
+    return titled
+
+
 def _heading(text: str) -> str:
     return f"<h2>{escape(text)}</h2>"
 
@@ -99,17 +122,14 @@ def _table(sheet: Sheet) -> str:
         sides = ["left" if isinstance(next(iter(cells), ""), str) else "right" for cells in columns]
         rows = [("th", [sheet.headers[place] for place in places])] if sheet.headers else []
         rows += [
-            ("td", [sheet.text(c, p, 8) for p, c in zip(places, cells, strict=True)])
+            ("td", [sheet.text(c, p, 7) for p, c in zip(places, cells, strict=True)])
             for cells in zip(*columns, strict=True)
         ]
         html += '<table cellpadding="3" width="100%">'
         for tag, texts in rows:
             aligned = zip(sides, texts, strict=True)
-            html += (
-                "<tr>"
-                + "".join(f'<{tag} align="{s}">{escape(t)}</{tag}>' for s, t in aligned)
-                + "</tr>"
-            )
+            row = "".join(f'<{tag} align="{side}">{escape(text)}</{tag}>' for side, text in aligned)
+            html += f"<thead><tr>{row}</tr></thead>" if tag == "th" else f"<tr>{row}</tr>"
         html += "</table>"
     if len(sheet) > MOST_ROWS:
         message = _("The first {shown} of {count:,} rows. The workbook has them all.")

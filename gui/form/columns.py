@@ -1,6 +1,7 @@
 """Editors that choose among a table's columns."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -11,9 +12,10 @@ from engine.data.options import KINDS
 from engine.errors import InputError
 from engine.i18n import _
 from engine.settings import Input
+from engine.wording import told_apart
 from gui.controller import Controller
 from gui.form.editors import ChoiceEditor, Editor
-from gui.widgets import tooltip
+from gui.widgets import button, column, label, row, tooltip
 
 VISIBLE = 5  # rows of the list of features
 
@@ -36,15 +38,24 @@ class ColumnEditor(ChoiceEditor):
 class ColumnsEditor(Editor):
     """Every column but the target."""
 
+    place = "inside"
     field: QListWidget
 
     def __init__(self, spec: Input, info: FieldInfo):
         super().__init__(spec, info)
-        self.hold(QListWidget())
+        self.field = QListWidget()
+        self.field.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        every = button(
+            _("All"), partial(self._tick_all, True), "link", _("Tick every numeric column.")
+        )
+        none = button(_("None"), partial(self._tick_all, False), "link", _("Untick every column."))
+        top = row(label(_(spec.label), wrap=False), None, every, none)
+        self.setLayout(column(top, self.field, spacing=2))
         self.field.setUniformItemSizes(True)
         self.field.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._value: tuple[str, ...] | None = None
         self._names: list[str] = []
+        self._numeric: tuple[str, ...] = ()
         self.field.itemChanged.connect(self._ticked)
 
     def value(self, others: Mapping[str, Any]) -> tuple[str, ...] | None:
@@ -59,19 +70,24 @@ class ColumnsEditor(Editor):
         chosen, table = _chosen(controller), controller.page.table
         columns = [c for c in (table.columns if table else ()) if c.name != chosen.get("target")]
         ticked = set(chosen.get("features", ()) if self._value is None else self._value)
+        self._numeric = tuple(c.name for c in columns if c.kind == "number" and not c.is_label)
         height = max(self.fontMetrics().height() + 2, 20)
         with QSignalBlocker(self.field):
-            if self._names != (names := [column.name for column in columns]):
+            if self._names != (names := [each.name for each in columns]):
                 self._names = names
                 self.field.clear()
-                self.field.addItems(names)
-            for index, column in enumerate(columns):
+                self.field.addItems(told_apart(names, 30))
+            for index, each in enumerate(columns):
                 item = self.field.item(index)
                 item.setSizeHint(QSize(0, height))  # Chinese and Latin rows alike
-                item.setToolTip(tooltip(f"{column.name}\n{_(KINDS[column.kind])}"))
-                item.setCheckState(Qt.CheckState(2 * (column.name in ticked)))
+                item.setToolTip(tooltip(f"{each.name}\n{_(KINDS[each.kind])}"))
+                item.setCheckState(Qt.CheckState(2 * (each.name in ticked)))
         rows = max(min(len(columns), VISIBLE + 0.5), 1)
         self.field.setFixedHeight(round(rows * height) + 9)
+
+    def _tick_all(self, is_ticked: bool) -> None:
+        self._value = self._numeric if is_ticked else ()
+        self.changed.emit()
 
     def _ticked(self, item: QListWidgetItem) -> None:
         states = (self.field.item(index).checkState() for index in range(len(self._names)))

@@ -1,7 +1,7 @@
 """The plain editors: a line of text, a tick, and a choice."""
 
 from collections.abc import Mapping
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.errors import InputError
 from engine.i18n import _
-from engine.settings import Input, Settings, plain_number, split_list
+from engine.settings import Input, Settings, split_list
 from engine.sheet import cell_text
 from gui.controller import Controller
 from gui.widgets import column, combo, label, literal, restyle, tell
@@ -61,26 +61,16 @@ class TextEditor(Editor):
     def __init__(self, spec: Input, info: FieldInfo):
         super().__init__(spec, info)
         self.hold(QLineEdit())
-        kinds = (info.annotation, *get_args(info.annotation))
         self._is_list = get_origin(info.annotation) is tuple
-        self._is_whole = int in kinds
-        self._is_text = str in kinds
         self._blank = _(spec.blank) if info.default in (None, ()) else cell_text(info.default)
         self.field.setPlaceholderText(self._blank)
         self.field.textEdited.connect(self.changed)
 
     def value(self, others: Mapping[str, Any]) -> Any:
-        text = self.field.text() if self._is_text else plain_number(self.field.text())
+        text = self.field.text().strip()
         if text.lower() in ("", "auto", self._blank.lower()):
             return self.info.default
-        if self._is_list:
-            return split_list(text)
-        if self._is_whole:  # as in 10,000 or 1e6
-            try:
-                return float(text) if "e" in text.lower() else int(text.replace(",", ""))
-            except ValueError:
-                return text
-        return text
+        return split_list(text) if self._is_list else text
 
     def put(self, value: Any) -> None:
         self.field.setText(", ".join(map(cell_text, value)) if self._is_list else cell_text(value))

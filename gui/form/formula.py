@@ -83,7 +83,7 @@ class FormulaEditor(Editor):
         self.controller = controller
         if controller.problem:
             self.echo.show_lines(controller.problem.typeset())
-        self.echo.setEnabled(controller.error is None)
+        self.echo.setEnabled(not controller.error or controller.error.field != self.objectName())
 
     def mark(self, error: InputError | None) -> None:
         super().mark(error)
@@ -108,4 +108,4 @@ class FormulaEditor(Editor):
         self.field.setExtraSelections(marks)
 
     def _show_example(self, name: str) -> None:
-        self.controller.change(dict(self.spec.examples[name]))
+        self.controller.take_example(self.spec.examples[name])

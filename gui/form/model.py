@@ -45,7 +45,7 @@ class ModelEditor(FormulaEditor):
     def _use(self, example: Example) -> None:
         if table := self.controller.page.table:
             model = example_for(example, table, self.controller.settings.model)
-            self.controller.change({"model": model, "start": (), "fixed": {}})
+            self.controller.take_example({"model": model, "start": (), "fixed": {}})
 
 
 class ParametersEditor(Editor):

@@ -6,6 +6,7 @@ from engine.arrays import Matrix, Vector
 from engine.i18n import _
 from engine.optimize.race import Lane
 from engine.sheet import rounded
+from engine.wording import told_apart
 from gui.controller import Controller
 from gui.playback import Frame, fitting
 from gui.plots.ink import Drawn, Ink
@@ -20,7 +21,7 @@ SWING = 0.44  # of a strip's height, to either side of its line
 class CoefficientPlot(StepPlot):
     """A strip for each, on its own scale: on one axis, an intercept would flatten every slope."""
 
-    has_grid = False
+    has_grid = shows_every_method = False
 
     def __init__(self, controller: Controller):
         super().__init__(controller)
@@ -44,12 +45,13 @@ class CoefficientPlot(StepPlot):
         return 0.5 - len(self._reaches), 0.6
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        names, right = frame.problem.names, ink.area.width() - 14
+        names, right = told_apart(frame.problem.names, 26), ink.area.width() - 14
         for place, goal in enumerate(_goals(frame)):
             ink.level(-place, theme().muted)
-            name = names[place] if len(names[place]) < 26 else names[place][:25] + "…"
             py = ink.pixels(0, -place)[0, 1] - 10
-            ink.text(right, py, f"{name} → {rounded(goal, 5)}", theme().text, 1, backed=False)
+            ink.text(
+                right, py, f"{names[place]} → {rounded(goal, 5)}", theme().text, 1, backed=False
+            )
         if len(names) > MOST_TERMS:
             note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
             ink.text(right, ink.area.height() - 7, note, theme().muted, 1)

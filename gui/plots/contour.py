@@ -48,7 +48,7 @@ def trace_contours(relief: Relief) -> Contours:
 
 
 class ContourPlot(Plot):
-    has_grid = False
+    has_grid, shows_every_method = False, True
     found: Contours | None
 
     def __init__(self, controller: Controller):
@@ -118,7 +118,7 @@ class ContourPlot(Plot):
             if lane is frame.lane:
                 ink.dots(x[:60], y[:60], colour, size=4.5)
                 dx, dy = -problem.mapped.gradient(points[-1])[pair]
-                if frame.trace(lane).slopes[-1] > 1e-7 * frame.trace(lane).slopes[0]:
+                if frame.trace(lane).slopes[-1] > 1e-4 * frame.trace(lane).slopes[0]:
                     ink.arrow(x[-1], y[-1], dx, dy, theme().text)
             ink.marker(x[-1], y[-1], colour, lane.method.name)
         if problem.reference is not None:

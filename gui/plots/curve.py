@@ -26,6 +26,7 @@ def typed_from_pixel(value: float, span: list[float]) -> float:
 class CurvePlot(Plot):
     """Drawn in the space that descent works in, and labelled in the user's units."""
 
+    shows_every_method = True
     _function: object = None  # what is drawn; while it is the same, so is the user's zoom
     _handle = np.full(2, np.inf)  # the start, in pixels
 

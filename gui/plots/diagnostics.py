@@ -86,7 +86,8 @@ class CloudPlot(Plot):
         assert self.found
         for place in np.flatnonzero(self.found.rows == self.chosen):
             ink.marker(self.found.x[place], self.found.y[place], theme().bad, hollow=True)
-        ink.text(2, 8, self.accessibleName(), theme().text)
+        if not self.is_exporting:
+            ink.text(2, 8, self.accessibleName(), theme().text)
 
     def describe(self, drawn: Drawn, index: int) -> str:
         assert self.found and self.frame

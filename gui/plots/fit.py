@@ -31,6 +31,8 @@ class RowPlot(Plot):
 class FitPlot(RowPlot):
     """With one input, the curve over the points; with more, actual against fitted."""
 
+    shows_every_method = True
+
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = fitting(frame)
         points, first = problem.points, problem.fitted(problem.start())
@@ -69,6 +71,12 @@ class FitPlot(RowPlot):
             else:
                 x = ink.across(140)
                 ink.line(x, problem.curve(point, x), colour, lane.method.name, 2.2)
+        if points.x is None:
+            method = frame.lane.method
+            ink.legend(
+                [(method.name, method_colour(method.key)), (_("Least squares"), theme().muted)],
+                right=False,
+            )
         self.note_sample(ink, frame)
 
 

@@ -1,5 +1,6 @@
 """A view that can leave the window: as a PNG, as an SVG, or by the clipboard."""
 
+import math
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
@@ -11,13 +12,20 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from engine.atomic import atomic
 from engine.errors import InputError
 from engine.i18n import _
+from engine.optimize.methods import Method
 from gui.controller import Controller
-from gui.theme import theme
+from gui.theme import method_colour, theme
 from gui.view import View
 from gui.widgets import ask_where_to_save, message_box
 
+KEY = QSize(112, 16)  # one entry of the key under an exported race
+
 
 class Picture(View):
+    shows_every_method = (
+        False  # so that an export, which lacks the form, needs a key to the colours
+    )
+
     def __init__(self, controller: Controller):
         super().__init__(controller)
         self.setMinimumSize(200, 130)
@@ -29,6 +37,11 @@ class Picture(View):
     @property
     def page_size(self) -> QSize:
         return self.size()
+
+    @property
+    def export_size(self) -> QSize:
+        rows = math.ceil(len(self._key()) / max(self.page_size.width() // KEY.width(), 1))
+        return self.page_size + QSize(0, rows * KEY.height())
 
     def paint_page(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -54,7 +67,7 @@ class Picture(View):
         painter.drawImage(0, 0, self._backdrop[1])
 
     def image(self, scale: float = 3) -> QImage:
-        image = self._blank(QSizeF(self.page_size), scale)
+        image = self._blank(QSizeF(self.export_size), scale)
         with QPainter(image) as painter:
             self._export(painter)
         image.setDevicePixelRatio(1)
@@ -65,8 +78,8 @@ class Picture(View):
         if path.suffix.lower() == ".svg":
             svg = QSvgGenerator()
             svg.setOutputDevice(buffer)
-            svg.setSize(self.page_size)
-            svg.setViewBox(QRect(0, 0, *self.page_size.toTuple()))
+            svg.setSize(self.export_size)
+            svg.setViewBox(QRect(0, 0, *self.export_size.toTuple()))
             svg.setResolution(self.logicalDpiX())
             svg.setTitle(self.accessibleName())
             with QPainter(svg) as painter:
@@ -112,6 +125,20 @@ class Picture(View):
             self.paint_page(painter)
         finally:
             self.is_exporting = False
+        painter.setFont(self.small_font)
+        across = max(self.page_size.width() // KEY.width(), 1)
+        for place, method in enumerate(self._key()):
+            line, column = divmod(place, across)
+            painter.setPen(QColor(method_colour(method.key)))
+            left, base = (
+                8 + column * KEY.width(),
+                self.page_size.height() + line * KEY.height() + 11,
+            )
+            painter.drawText(left, base, f"● {method.name}")
+
+    def _key(self) -> list[Method]:
+        lanes = self.frame.race.lanes if self.frame and self.shows_every_method else []
+        return [lane.method for lane in lanes] if len(lanes) > 1 else []
 
     def _blank(self, size: QSizeF, ratio: float) -> QImage:
         image = QImage((size * ratio).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)

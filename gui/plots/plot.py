@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
+from engine.wording import shortened
 from gui.controller import Controller
 from gui.playback import Frame
 from gui.plots.ink import Drawn, Ink, pen
@@ -117,8 +118,8 @@ class Plot(Picture):
         if (x, y) != self._names:
             self._names = x, y
             for axis, name in zip(self.axes, self._names, strict=True):
-                shown = name if len(name) <= 40 else name[:39] + "…"
-                axis.setLabel(html.escape(shown), color=theme().muted)
+                axis.setLabel(html.escape(shortened(name, 36)), color=theme().muted)
+                axis.resizeEvent()  # or it stays centred for the last name's length
 
     def use_rulers(self, x: Linear, y: Linear) -> None:
         for axis, ruler in zip(self.axes, (x, y), strict=True):

@@ -15,6 +15,7 @@ from gui.theme import method_colour, theme
 class StepPlot(Plot):
     """A curve for each method. A subclass says what the curve is."""
 
+    shows_every_method = True
     # Steps are on a logarithmic axis, so that the opening shows, once a run is longer than this.
     long = 0
     _measured: tuple[object, tuple[Span, Span]] | None = None
@@ -34,7 +35,7 @@ class StepPlot(Plot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         """Of the whole run, so that scrubbing neither moves the axes nor measures it again."""
-        extent = frame.lane, frame.race.step
+        extent = frame.lane, frame.race.step, len(self.controller.playback.verdicts)
         if self._measured is None or self._measured[0] != extent:
             self._measured = extent, self._measure(frame)
         return self._measured[1]
@@ -138,16 +139,12 @@ class GapPlot(StepPlot):
         return _("{value} − minimum").format(value=frame.problem.value_name), Log()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace, floor = frame.drawn(lane, step), frame.problem.floor
-        if floor is None:
+        trace, floor = frame.drawn(lane, step), frame.problem.floor_near(lane)
+        if floor is None or frame.problem.floor is None:
             return trace.steps, np.maximum(trace.slopes, 1e-16 * trace.slopes[0] or 1e-16)
-        floor = self._lowest(frame, floor)
+        floor = min(floor, lane.history.lowest)  # it may have found a deeper valley
         noise = max(2e-16 * abs(floor), 1e-24 * abs(trace.values[0] - floor)) or 1e-24
         return trace.steps, np.maximum(trace.values - floor, noise)
 
     def also_shown(self, frame: Frame) -> list[float]:
         return [] if frame.race.step else (self.curve(frame, frame.lane, 0)[1] * [1e-6]).tolist()
-
-    def _lowest(self, frame: Frame, floor: float) -> float:
-        """A method may find a deeper valley than the reference's."""
-        return min(floor, *(lane.history.lowest for lane in frame.race.lanes))

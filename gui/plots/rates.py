@@ -18,6 +18,7 @@ ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
 
 
 class RatePlot(Plot):
+    can_be_stale = False  # it is how a new rate is chosen
     found: RateMap | None
 
     def subject(self, frame: Frame) -> Hashable:

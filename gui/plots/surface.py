@@ -51,6 +51,7 @@ class Solid:
 
 
 class SurfacePlot(Picture):
+    shows_every_method = True
     found: Solid | None
 
     def __init__(self, controller: Controller):
@@ -222,15 +223,21 @@ class SurfacePlot(Picture):
                 (2 * (tick - values[0]) / np.ptp(values) - 1, 1.14, text, look.muted)
                 for tick, text in ticks
             ]
+            last = np.full(2, np.inf)
             for along, out, text, colour in [*marks, (0, 1.62, name, look.text)]:
                 place: Vector = np.array([*(nearest * out), -TALL])
                 place[axis] = along
                 px, py, _depth = self._project(place)
-                ink.text(px, py, text, colour, 0.5, backed=False)
+                if (
+                    np.abs(last - (px, py)) > (6 * len(text) + 8, 11)
+                ).any():  # else, edge on, they pile up
+                    last = np.array([px, py])
+                    ink.text(px, py, text, colour, 0.5, backed=False)
         leftmost = FLOOR[base[:, 0].argmin()]
         x, y, _depth = self._project(np.array([[*leftmost, -TALL], [*leftmost, TALL]])).T
         ink.line(x, y, look.border, width=1)
-        for py, height in zip(y, (solid.low, solid.high), strict=True):
+        lowest = solid.low * (abs(solid.low) > 1e-3 * abs(solid.high))  # the grid just misses a 0
+        for py, height in zip(y, (lowest + 0.0, solid.high), strict=True):
             ink.text(max(x[0] - 2, 46), py - 7, rounded(height), look.muted, 1)
         name = frame.problem.value_name
         name = _("{name}, log scale").format(name=name) if solid.is_compressed else name

@@ -1,23 +1,36 @@
 """The tables of a fit: its report, and its predictions."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCompleter, QFormLayout, QLineEdit
 
+from engine.data.source import Source
 from engine.errors import InputError
-from engine.i18n import _
+from engine.i18n import N_, _, ngettext
 from engine.progress import Progress
 from engine.settings import plain_number
 from engine.sheet import Cell, Sheet, cell_text
 from engine.table import Column, Kind, Table
+from engine.wording import shortened
 from gui.controller import Controller
 from gui.playback import Frame, fitting
 from gui.tables.views import TableView
-from gui.widgets import ask_what_to_open, button, label, named, row, table_filter, tell, tooltip
+from gui.widgets import (
+    ask_what_to_open,
+    button,
+    label,
+    named,
+    restyle,
+    row,
+    table_filter,
+    tell,
+    tooltip,
+)
 
 MOST_FIELDS = 60
+_INVITATION = N_("Type a value for each, or open a file of new rows.")
 
 
 class ReportView(TableView):
@@ -59,12 +72,13 @@ class PredictView(TableView):
         self.fields: dict[str, QLineEdit] = {}
         self._inputs: dict[str, Kind] = {}
         self._grid = QFormLayout()
-        self._complaint = label(role="note")
+        self._complaint, self._warning = label(role="note"), label(role="doubt")
+        self._doubts: Sequence[str] = ()
         self.open = button(
             _("Open a file…"), self._ask_for_file, "link", _("Predict all its rows.")
         )
         heading = row(label(_("New values"), "heading", wrap=False), None, self.open)
-        self.add_words(heading, self._grid, self._complaint)
+        self.add_words(heading, self._grid, self._warning, self._complaint)
         self.columns.setDirection(QBoxLayout.Direction.RightToLeft)
         self.columns.setStretch(0, 7)
 
@@ -74,53 +88,80 @@ class PredictView(TableView):
     def reset(self, frame: Frame) -> None:
         problem, rows = fitting(frame), self.controller.page.new_rows
         if (inputs := problem.inputs()) != self._inputs:
-            self._lay_out(inputs)
+            self._lay_out(inputs, problem.table)
         if not any(field.hasFocus() for field in self.fields.values()):
             typed = {c.name: c.values[0] for c in rows.columns} if rows and len(rows) == 1 else {}
             for name, field in self.fields.items():
                 field.setText(cell_text(typed.get(name)))
         if rows is None:
             self.jobs.cancel()
-            self.found, self.notice = None, _("Type a value for each, or open a file of new rows.")
+            self.found, self.notice = None, _(_INVITATION)
         else:
             self.compute(lambda progress: problem.predictions(rows, progress), keep=True)
 
     def advance(self, frame: Frame) -> None:
-        sheet = self.found or Sheet("", [], [])
+        sheet, warning = self.found or Sheet("", [], []), ""
         if len(sheet) == 1:  # one row reads better down the page
-            lines = list(zip(sheet.headers, (cells[0] for cells in sheet.columns), strict=True))
-            sheet = Sheet.of_rows(sheet.title, [], [line for line in lines[-6:] if line[1] != ""])
+            *lines, note = zip(sheet.headers, (cells[0] for cells in sheet.columns), strict=True)
+            sheet, warning = Sheet.of_rows(sheet.title, [], lines[-5:]), str(note[1])
+        elif flagged := len(sheet) and np.count_nonzero(np.asarray(sheet.columns[-1])):
+            warning = ngettext(
+                "{count:,} row needs attention: see the last column.",
+                "{count:,} rows need attention: see the last column.",
+                int(flagged),
+            ).format(count=flagged)
         self.table.show_sheet(sheet)
+        tell(self._warning, "\n".join(filter(None, [warning, *self._doubts])))
         tell(self._complaint, self.notice)
+        restyle(self._complaint, "role", "error" if self._is_refused else "note")
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.found or self.table.sheet
 
     def open_file(self, path: Path) -> None:
-        def read(progress: Progress) -> Table:
-            from engine.data.load import load
+        trained = self.controller.page.source
+        assert trained
 
-            return load(path, progress=progress).table
+        def read(progress: Progress) -> Source:
+            from engine.data.load import load_like
 
-        self.notice = _("Reading the table…")
-        tell(self._complaint, self.notice)
-        self.jobs.start(read, self._use_rows, self._not_computed)
+            return load_like(path, trained, progress)
+
+        tell(self._complaint, _("Reading the table…"))
+        self.jobs.start(
+            read, lambda new: self._use_rows(new.table, new.receipt.doubts()), self._not_computed
+        )
+
+    @property
+    def _is_refused(self) -> bool:
+        return bool(self.notice) and self.notice != _(_INVITATION)
 
     def _ask_for_file(self) -> None:
         if path := ask_what_to_open(self, [table_filter()]):
             self.open_file(path)
 
-    def _use_rows(self, rows: Table | None) -> None:
+    def _use_rows(self, rows: Table | None, doubts: Sequence[str] = ()) -> None:
+        self._doubts = doubts
         self.controller.attach(new_rows=rows)
         self.catch_up()
 
-    def _lay_out(self, inputs: dict[str, Kind]) -> None:
+    def _lay_out(self, inputs: dict[str, Kind], table: Table) -> None:
         self._inputs, self.fields = inputs, {}
         while self._grid.rowCount():
             self._grid.removeRow(0)
         for name, kind in inputs.items() if len(inputs) <= MOST_FIELDS else ():
             field = self.fields[name] = named(QLineEdit(), name)
-            field.setPlaceholderText("2024-01-31" * (kind == "date"))
+            if kind == "text":
+                known = sorted(set(filter(None, table.column(name).values[:5000])))
+                field.setCompleter(QCompleter(known, field))
+                field.completer().activated.connect(self._typed)
+                field.setPlaceholderText(", ".join(known[:6]))
+            elif kind == "date":
+                field.setPlaceholderText("2024-01-31")
             field.setToolTip(tooltip(_("A new value of “{name}”.").format(name=name)))
             field.textEdited.connect(self._typed)
-            caption: QWidget = label(name if len(name) < 18 else name[:17] + "…", wrap=False)
+            caption = label(shortened(name, 22), wrap=False)
             self._grid.addRow(caption, field)
 
     def _typed(self) -> None:

@@ -35,7 +35,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 PADDING, SWATCH = 8, 16
-WIDEST = 420
+WIDEST = 270  # pixels, except for the last column, which pushes nothing out of view
 
 
 class SheetModel(QAbstractTableModel):
@@ -90,6 +90,8 @@ class SheetModel(QAbstractTableModel):
         header = self.sheet.headers[section]
         if role == Role.DisplayRole:
             return header
+        if role == Role.ToolTipRole:
+            return tooltip(header)
         if role == Role.TextAlignmentRole:
             return RIGHT if self.is_numeric[section] else LEFT
         if role == Role.DecorationRole and header in self.swatches:
@@ -125,7 +127,9 @@ class _Cells(QStyledItemDelegate):
             rect.setLeft(rect.left() + SWATCH)
         painter.setFont(self._bold if index.row() in model.headings else option.font)
         painter.setPen(QColor(look.text))
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width() + 2)
+        text = painter.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideMiddle, rect.width() + 2
+        )
         side = RIGHT if model.is_numeric[index.column()] else LEFT
         painter.drawText(rect, side | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, text)
 
@@ -140,6 +144,7 @@ class SheetTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         rows = self.verticalHeader()
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -161,7 +166,10 @@ class SheetTable(QTableView):
             longest = sorted(texts, key=lambda text: len(text.encode()))[-3:]
             longest += sheet.headers[place : place + 1]
             width = max((measure(t) + SWATCH * (t in model.swatches) for t in longest), default=0)
-            width = min(round(width * (1.08 if model.headings else 1)) + 2 * PADDING + 8, WIDEST)
+            width = min(
+                round(width * (1.08 if model.headings else 1)) + 2 * PADDING + 8,
+                WIDEST if place < len(sheet.columns) - 1 else 3 * WIDEST,
+            )
             if is_new or width > header.sectionSize(place):  # columns never shrink under a run
                 header.resizeSection(place, width)
         self.viewport().update()

@@ -66,7 +66,7 @@ class ResultsView(TableView):
     rest = 0.15
 
     def __init__(self, controller: Controller):
-        super().__init__(controller)
+        super().__init__(controller, digits=10 if controller.page.table else 8)
         self.conclusions = [Conclusion(partial(self._copy, place)) for place in range(2)]
         self.add_words(*self.conclusions)
         self.table.clicked.connect(self._focus_on)
@@ -122,6 +122,7 @@ class StepsView(TableView):
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):
                 self.table.selectRow(place)
+            self.table.updateGeometries()  # so that it can scroll to rows just added
             self.table.scrollTo(self.table.model().index(place, max(self.table.columnAt(0), 0)))
             self.table.viewport().update()
         step = int(self._steps[place])
@@ -140,6 +141,8 @@ class StepsView(TableView):
 
 
 class DataView(TableView):
+    can_be_stale = False
+
     def __init__(self, controller: Controller):
         super().__init__(controller, digits=15)
         controller.replaced.connect(self._follow)

@@ -2,6 +2,7 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.i18n import N_, _
 from engine.problems.one_variable import KINDS, OneVariable
@@ -70,7 +71,7 @@ class ResultsBesideSolution(ResultsView):
         self.words.insertWidget(1, self.solution, 100)
         self.words.setContentsMargins(8, 4, 0, 0)
         self.columns.setStretch(0, 7)
-        self.solution.setMinimumHeight(60)
+        self.solution.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         controller.shared.connect(self._show_solution)
         self._show_solution()
 

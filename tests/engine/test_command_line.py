@@ -35,6 +35,12 @@ def test_settings_of_one_method(command):
     assert result["runs"][0]["point"] == [0]
 
 
+def test_numbers_as_people_type_them(command):
+    options = ["--method", "GD", "--rate", "1%", "--stop", "never"]
+    for steps in ("1e3", "1,000", "１０００"):
+        assert command("minimize", "x^2", *options, "--steps", steps)["runs"][0]["steps"] == 1000
+
+
 def test_what_is_not_finite_is_null(command):
     assert command("minimize", "ln(x)", "--start=-1")["runs"][0]["value"] is None
 
@@ -141,6 +147,7 @@ def test_readable_output(capsys, arguments):
         (["regress", SHOPS, "--target", "price"], "no column “price”"),
         (["regress", SHOPS, "--degree", "9"], "more terms"),
         (["regress", SHOPS, "--export", SHOPS], "overwrite"),
+        (["regress", SHOPS, "--predict", "new.csv", "--export", "new.csv"], "overwrite"),
         (["forecast"], "--ticker"),
         (["run", SHOPS], "not a Descent Lab project"),
         (["nonsense", "x"], "usage"),

@@ -138,6 +138,7 @@ def _(run):
 @claim("unscaled")
 def _(run):
     assert (round(run().point[0], 2), round(with_fix(run()).point[0], 2)) == (5.04, 65.32)
+    assert run().value < run().trace.values[0] / 100
 
 
 @claim("batch")

@@ -136,7 +136,10 @@ def test_language_and_theme_change_without_losing_work(window):
     assert "收敛" in tab.verdict_bar.headline.text()
     assert "最小二乘法" in tab.tables.view.sheet.headers
     assert tab.pictures[0].image(1).pixelColor(1, 1).name() == THEMES["dark"].panel
-    assert "取消" in QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text()
+    assert (
+        "取消"
+        in QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, window).buttons()[0].text()
+    )
     gc.collect()
     assert old_tab() is None
 

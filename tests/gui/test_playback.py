@@ -144,8 +144,10 @@ def test_results_that_no_longer_match_the_form_say_so(window):
     type_into(tab, "rate", "1e-5")
     assert tab.verdict_bar.headline.text().startswith("Out of date")
     assert tab.controller.settings.rate == 1e-5
+    assert tab.tables.veil.isVisible()
     type_into(tab, "rate", "")
     assert tab.verdict_bar.headline.text().startswith("Converged")
+    assert not tab.tables.veil.isVisible()
 
 
 def test_an_error_in_a_run_still_ends_it(window, qtbot, monkeypatch):

@@ -141,7 +141,10 @@ class User:
 
     def check(self):
         """Whatever is shown as current is what the form would give afresh."""
-        for controller in self.window.document.controllers.values():
+        document = self.window.document
+        until(lambda: not document.jobs.busy)
+        for controller in document.controllers.values():
+            until(lambda each=controller: not each.preparing.busy and not each.loading.busy)
             controller.playback.stop()
         settle()
         tab = self.window.tab

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QLabel
 
+from engine.project.lessons import FAILURES
 from gui.jobs import Thread
 from tests.driver import (
     cell,
@@ -183,7 +184,7 @@ def test_the_report_diagnostics_and_predictions(window, file):
     QTest.keyClicks(predict.fields["x"], "10")
     settle()
     assert predict.table.sheet.columns[1][0] == pytest.approx(22)
-    assert "outside" in predict.table.sheet.columns[1][-1]
+    assert "outside" in predict._warning.text()
     QTest.keyClicks(predict.fields["x"], "z")
     assert "not a number" in predict.notice
     predict.open_file(file("x\n1\n2\n", "new.csv"))
@@ -262,6 +263,23 @@ def test_a_curve_on_chinese_columns(window, file):
     editor.columns.actions()[0].trigger()
     QTest.keyClicks(editor.field, ")")
     assert fitted(tab, "A", "k", "r") == [5, 1, 0.25]
+
+
+def test_a_gallery_model_follows_each_new_table(window, file):
+    tab = turn_to(window, "curve_fit")
+    for header in ("t,heat", "day,mass"):
+        open_table(window, file(header + "".join(f"\n{t},{2**-t + 1}" for t in range(6))))
+    assert (tab.controller.settings.model, tab.controller.error) == (
+        "mass = a*exp(-b*day) + c",
+        None,
+    )
+
+
+def test_a_lesson_does_not_carry_over_to_ones_own_table(window, file):
+    window.teach(FAILURES["unscaled"])
+    tab = open_table(window, file(BASE))
+    assert not tab.note.isVisible()
+    assert tab.controller.settings == type(tab.controller.settings)()
 
 
 def test_a_start_redraws_at_once_and_a_parameter_can_be_held(window):

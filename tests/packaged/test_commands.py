@@ -6,7 +6,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.i18n import _, set_language
 from resources import FOLDER
 
 HEADERS = ["店铺面积", "距离车站的距离", "月营业额"]
@@ -67,9 +66,8 @@ def test_a_curve_and_its_script(command, folder, shops):
 
 
 def test_chinese(command):
-    set_language("zh_CN")
     printed = command("regress", "shops.csv", "--language", "zh_CN", "--json")
-    assert json.loads(printed)["least_squares"]["terms"][0] == _("Intercept") != "Intercept"
+    assert "收敛" in json.loads(printed)["runs"][0]["message"]
 
 
 def test_bad_input_gets_a_message(command):

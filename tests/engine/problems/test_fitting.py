@@ -21,7 +21,7 @@ def test_the_shops_need_no_tuning():
     result = regress(samples.shops())
     assert (result.outcome, result.steps < 100) == ("converged", True)
     assert result.point == pytest.approx(SHOPS, rel=1e-9)
-    assert "below 0.67, and the best fixed rate is 0.5" in result.message
+    assert "below 0.67; the best is 0.5" in result.message
 
 
 def test_the_shops_unscaled():
