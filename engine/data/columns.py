@@ -79,9 +79,6 @@ class ColumnReader:
             raw = cells.tolist() if isinstance(cells, np.ndarray) else cells
             values = self._texts(raw) if self.style.kind == "text" else self._parsed(raw)
         end = self._count + len(values)
-        if not self._count and values.dtype == self._store.dtype and end > len(self._store) // 2:
-            self._store, self._count = values, end  # most likely the whole column: no need to copy
-            return
         if end > len(self._store):
             self._store = np.concatenate(
                 [self.values, np.empty(end // 2 + len(values), self._store.dtype)]
@@ -135,7 +132,6 @@ class ColumnReader:
             written, stored = (np.median(np.abs(self.values[places])) for places in mix)
             if written > 10 * stored:  # nearer to a hundred times their size than to their size
                 percents = self.values[mix[0]].tolist()
-                self._store = self.values.copy()  # what pandas gave is read-only
                 self.values[mix[0]] = list(map(_hundredth, percents))
                 self._has_fractions = True
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import chain, repeat
-from pathlib import Path
 from statistics import mode
 from typing import Any, BinaryIO
 
@@ -25,8 +24,6 @@ from engine.progress import Progress
 SMALL_PIECE = 1 << 15
 LARGE_PIECE = 1 << 22
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
-ONE_GO = 1 << 27  # pandas reads this much in about a fifth of a second
-_BARE_LINE = re.compile(rb"\n[-+\d.eE,;\t ]+\r?\n\Z")
 _LARGE_HEAD = 1 << 20
 _THREADS = min(os.cpu_count() or 1, 4)  # pandas parses without the GIL
 _AHEAD = _THREADS + 2  # so that no thread idles while a finished piece is stored
@@ -80,10 +77,6 @@ class TextGrid:
             self._count_lines(width)
         self._splitter.width = width
         self.misfits, self.height = [], 0
-        if columns := self._at_one_go(first_row, plain):
-            self.height = first_row - 1 + len(columns[0])
-            yield Block(np.arange(first_row, self.height + 1), columns)
-            return
         text, rest = self._open()
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
         if self._size <= LARGE_FILE or self.separator == "none" or self._splitter.by_phrase:
@@ -146,51 +139,30 @@ class TextGrid:
         starts = (str(row.cells[0]) for row in (before[-1], last))
         return len(last.cells) > 1 or all(re.match(r"\W*\d", start) for start in starts)
 
-    def _at_one_go(self, first_row: int, plain: Sequence[str | None]) -> list[Cells] | None:
-        """Given a path, pandas copies nothing. It cannot be cancelled, so only up to some size."""
-        separator = self._splitter.character
-        is_plain = (
-            set(plain) == {"."} and self.encoding == "utf-8" and separator in (",", "\t", ";")
-        )
-        if not (is_plain and LARGE_FILE < self._size <= ONE_GO and hasattr(self._file, "name")):
-            return None
-        self._file.seek(-min(self._size, 1024), io.SEEK_END)
-        if not _BARE_LINE.search(self._file.read()):  # a total or a footnote would waste the try
-            return None
-        self._progress(0.1)
-        options = {"skiprows": first_row - 1, "dtype": float, "compression": None}
-        return self._columns(Path(self._file.name).absolute(), separator, plain, **options)
-
     def _parse(self, piece: bytes, plain: Sequence[str | None]) -> list[Cells] | None:
+        """The columns of a piece, if pandas finds it regular."""
+        import pandas as pd
+
         separator = self._splitter.character
         if not piece.endswith((b"\n", b"\r")) or b"\0" in piece:
             return None
         if not separator.isascii():
             piece, separator = piece.replace(separator.encode(), b"\x1f"), "\x1f"
-        padded = b'"' in piece and b' "' in piece  # skipping spaces slows every cell
-        return self._columns(
-            io.BytesIO(piece), separator, plain, skipinitialspace=padded, low_memory=False
-        )
-
-    def _columns(
-        self, source: object, separator: str, plain: Sequence[str | None], **options: object
-    ) -> list[Cells] | None:
-        """None unless pandas finds the rows regular."""
-        import pandas as pd
-
         mark = mode([mark for mark in plain if mark and mark != separator] or ["."])
         bare = [index for index, own in enumerate(plain) if own == mark]
         others = [index for index, own in enumerate(plain) if own != mark]
         try:
             frame = pd.read_csv(
-                source,
+                io.BytesIO(piece),
                 sep=r"\s+" if separator == "spaces" else separator,
                 header=None,
                 decimal=mark,
+                dtype=dict.fromkeys(others, object) or None,
                 na_values=dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                **{"dtype": dict.fromkeys(others, object) or None} | options,
+                skipinitialspace=b'"' in piece and b' "' in piece,  # it slows every cell
+                low_memory=False,
             )
         except (ValueError, OverflowError):
             return None
