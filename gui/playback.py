@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from engine.optimize.history import Trace
 from engine.optimize.race import Lane, Race
@@ -59,7 +59,7 @@ class Playback(QObject):
         self.has_run = False
         self._worker: Worker | None = None
         self._follows = True  # whether the shown step keeps up with the worker
-        self._clock = QTimer(self, interval=18, timerType=Qt.TimerType.PreciseTimer)
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._catch_up)
 
     @property
@@ -99,7 +99,8 @@ class Playback(QObject):
             self._worker = Worker(self.problem, self.race, self.speed, paused)
             self._worker.on_finished = self._finished
             self._worker.launch()
-            self._clock.start()
+            # In milliseconds. A crowd takes longer to draw, and the worker must keep its half.
+            self._clock.start(18 if len(self.race.lanes) < 5 else 29)
         self._follows = True
         self._announce()
 
@@ -144,9 +145,13 @@ class Playback(QObject):
             self._announce()
 
     def _catch_up(self) -> None:
-        if self.race and self._follows and self.step != self.race.step:
-            self.step = self.race.step
-            self.moved.emit()
+        assert self._worker and self.race
+        with self._worker.giving_way():
+            if self._follows and self.step != self.race.step:
+                self.step = self.race.step
+                self.moved.emit()
+                QCoreApplication.sendPostedEvents()  # scenes mark what has changed
+                QCoreApplication.sendPostedEvents()  # and that is painted
 
     def _finished(self) -> None:
         assert self._worker and self.race

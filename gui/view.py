@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -29,8 +28,6 @@ class View(QWidget):
         self.notice = ""  # shown in place of the content
         self._subject: Hashable = None
         self._refreshed = 0.0
-        self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self._follow)
         controller.playback.moved.connect(self._follow)
 
     def subject(self, frame: Frame) -> Hashable:
@@ -66,11 +63,9 @@ class View(QWidget):
         if not self.isVisible():
             self.frame = None  # so that a hidden view keeps no old run alive
             return
-        wait = self._refreshed + self.rest - time.perf_counter()
-        if wait <= 0 or not self.controller.playback.is_running:
+        is_rested = time.perf_counter() > self._refreshed + self.rest
+        if is_rested or not self.controller.playback.is_running:
             self.catch_up()
-        elif not self._later.isActive():
-            self._later.start(int(wait * 1000) + 1)
 
     def _computed(self, found: object) -> None:
         self.found, self.notice = found, ""

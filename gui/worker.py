@@ -7,6 +7,8 @@ and the window looks once a frame.
 import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from engine.optimize.race import Race
@@ -17,6 +19,7 @@ from gui.jobs import Thread
 AUTO, FLAT_OUT = 0.0, math.inf  # any other speed is in steps a second
 WATCH = 2.4  # seconds that a short run takes at the automatic pace
 REHEARSAL = 0.08  # seconds; a run that needs longer than this is a long one, and is not slowed
+COSTLY = 500  # microseconds; such a gradient is mostly numpy, which runs beside the window
 OPENING = 8  # about this many first steps are shown at an even pace, and then it quickens
 
 
@@ -29,6 +32,7 @@ class Worker(Thread):
         self.paused = paused
         self._problem = problem
         self.is_stopping = False
+        self._window_is_free = threading.Event()  # not until it has drawn its first frame
         self._single_steps = threading.Semaphore(0)
         self._length: float | None = None
 
@@ -39,6 +43,15 @@ class Worker(Thread):
     def stop(self) -> None:
         self.is_stopping = True
 
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Small numpy calls drop Python's lock and retake it at once, which starves a waiter."""
+        self._window_is_free.clear()
+        try:
+            yield
+        finally:
+            self._window_is_free.set()
+
     def work(self) -> None:
         race, owed, clock = self.race, 1.0, time.perf_counter()
         try:
@@ -47,7 +60,7 @@ class Worker(Thread):
                 elapsed, clock = time.perf_counter() - clock, time.perf_counter()
                 if speed == FLAT_OUT:
                     race.sprint()
-                    time.sleep(1e-5)  # else it may take Python's lock back before the window wakes
+                    self._give_way()
                 elif speed and (owed := owed + speed * min(elapsed, 0.1)) >= 1:
                     before = race.step
                     race.sprint(owed)
@@ -59,6 +72,11 @@ class Worker(Thread):
         if not self.cancelled:
             self.verdicts = self._problem.verdicts(race)
 
+    def _give_way(self) -> None:
+        time.sleep(1e-5)  # lets the window's thread in, should it be waiting
+        if self.race.objective.cost < COSTLY:
+            self._window_is_free.wait(0.1)
+
     def _steps_a_second(self) -> float:
         if self.speed != AUTO:
             return self.speed
@@ -68,7 +86,7 @@ class Worker(Thread):
 
     def _rehearse(self) -> float:
         """The number of steps in a short run. Runs repeat exactly, so a hidden one tells."""
-        if self.race.objective.cost > 500:
+        if self.race.objective.cost > COSTLY:
             return math.inf
         race, began = self._problem.race(), time.perf_counter()
         while not race.finished:
