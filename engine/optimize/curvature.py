@@ -1,13 +1,17 @@
 """What the Hessian says: how far a minimum is, and which rates are safe."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.optimize.objective import Objective
+
+T = TypeVar("T")
 
 
 class Bowl:
@@ -57,24 +61,30 @@ class Stiffness:
         return digits * math.log(10) / -math.log1p(-gain) if gain > 0 else math.inf
 
 
-# A quadratic has one Hessian, and with 2,000 terms its eigenvalues take seconds.
-_bowls: WeakKeyDictionary[Objective, Bowl] = WeakKeyDictionary()
-_stiffnesses: WeakKeyDictionary[Objective, Stiffness | None] = WeakKeyDictionary()
+# The latest of each, with its point: the eigenvalues of 2,000 terms take seconds.
+_bowls: WeakKeyDictionary[Objective, tuple[bytes, Bowl]] = WeakKeyDictionary()
+_stiffnesses: WeakKeyDictionary[Objective, tuple[bytes, Stiffness | None]] = WeakKeyDictionary()
 
 
 def bowl_at(objective: Objective, x: Vector) -> Bowl:
-    if not objective.is_quadratic or objective not in _bowls:
-        bowl = _bowls[objective] = Bowl(objective.hessian(x))
-        return bowl
-    return _bowls[objective]
+    return _latest(_bowls, Bowl, objective, x)
 
 
 def stiffness_at(objective: Objective, x: Vector) -> Stiffness | None:
     """None where nothing curves upward."""
-    if not objective.is_quadratic or objective not in _stiffnesses:
-        stiffness = _stiffnesses[objective] = _stiffness(objective.hessian(x))
-        return stiffness
-    return _stiffnesses[objective]
+    return _latest(_stiffnesses, _stiffness, objective, x)
+
+
+def _latest(
+    known: WeakKeyDictionary[Objective, tuple[bytes, T]],
+    make: Callable[[Matrix], T],
+    objective: Objective,
+    x: Vector,
+) -> T:
+    place, found = b"" if objective.is_quadratic else x.tobytes(), known.get(objective)
+    if found is None or found[0] != place:
+        found = known[objective] = place, make(objective.hessian(x))
+    return found[1]
 
 
 def _stiffness(hessian: Matrix) -> Stiffness | None:

@@ -44,7 +44,7 @@ def search_line(
     short, long, short_slope = 0.0, math.inf, slope
     best = None
     for trial in range(2200):  # enough halvings to cross the whole range of doubles
-        x = here.x + rate * direction
+        x = here.x + (direction if rate == 1 else rate * direction)
         value = f.value(x)
         guess = math.nan
         rise, noise = value - here.value, ROUNDING * abs(here.value)
@@ -74,7 +74,7 @@ def search_line(
         if best and trial >= 30:
             break
         rate = guess if short < guess < min(long, 4 * rate) else min(2 * rate, (short + long) / 2)
-    return best if best and (best.x != here.x).any() else None
+    return best if best and best.x.tobytes() != here.x.tobytes() else None
 
 
 def line_search(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
@@ -114,11 +114,11 @@ def bfgs(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
             here, inverse = first_landing(f, here.x), None  # what it learnt misleads it
             continue
         s, y = landing.x - here.x, landing.gradient - here.gradient
-        if (sy := s.dot(y)) > 0:
+        if (sy := float(s.dot(y))) > 0:
             if inverse is None:
                 inverse = np.eye(len(x)) * (sy / y.dot(y))
-            hy = inverse.dot(y) / sy
-            half = s[:, None] * (s * ((1 + y.dot(hy)) / (2 * sy)) - hy)
-            inverse = inverse + half + half.T
+            hy = inverse.dot(y)
+            half = np.multiply.outer(s / sy, s * (0.5 + float(y.dot(hy)) / (2 * sy)) - hy)
+            inverse += half + half.T
         here = landing
         yield here.x, here.rate

@@ -149,7 +149,9 @@ class FunctionProblem(Problem[F]):
                     "A local minimum is at {point}, where f = {value}; right to {digits} digits."
                 )
             )
-            sentence = message.format(digits=digits_of(ending.error), **facts)
+            sentence = message.format(
+                digits=digits_of(max(ending.error, race.terrain.blur(self.point(lane)))), **facts
+            )
         elif ending.outcome in (Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
             sentence = _("It ended at {point}, where f = {value}.").format(**facts)
         else:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,7 +11,6 @@ from engine.optimize.explorer import FLAT, explore
 from engine.problems.forecast import Forecast, ForecastSettings
 from engine.problems.many_variables import ManyVariables, ManyVariablesSettings
 from engine.problems.regression import Regression, RegressionSettings
-from engine.regression.design import build_design
 from engine.regression.loss import LinearLoss
 from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
 from tests.tables import random_table, table_of
@@ -45,7 +45,7 @@ def full_batch():
     problem = Regression(RegressionSettings(rate=0.01, steps=1000, stop="never"), table)
 
     def ours():  # with the one pass over the rows that the steps need
-        LinearLoss(build_design(table, "y", table.names[:-1]), True, False)
+        LinearLoss(replace(problem.design), scaling=True, half=False)
         problem.race().run()
 
     def loop():
