@@ -92,7 +92,7 @@ def diagnose(
 
     error = terrain.gap(x) if exact is None else terrain.error(terrain.objective.to_user(x), exact)
     near = NEAR_BY_ROUNDING if reason is Reason.STUCK and not typed and exact is None else NEAR
-    if error <= (NEAR_BY_RULE if reason is Reason.RULE else near):
+    if error <= (NEAR_BY_RULE if reason is Reason.RULE else near) and terrain.is_level(x):
         shape = terrain.shape(x)
         causes = {Shape.MINIMUM: Cause.MINIMUM, Shape.EDGE: Cause.DOMAIN_EDGE}
         return Ending(causes.get(shape, Cause.FALSE_BOTTOM), error, shape)

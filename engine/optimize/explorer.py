@@ -61,7 +61,7 @@ def explore(
     objective: Objective, start: Vector, settings: RunSettings, progress: Progress = unwatched
 ) -> RateMap:
     """Always on the full batch."""
-    method = explored_method(settings)
+    objective, method = objective.on_sample(), explored_method(settings)
     rates = _rates_to_try(objective, start, method)
     limit = int(np.clip(2e7 / (RATES * objective.cost), 50, 5000))
     probe = _Rows(objective, settings.seed, limit)

@@ -46,6 +46,10 @@ class Objective(ABC):
         """The most that one mini-batch's loss is likely to curve."""
         return float(np.trace(self.hessian(x)))
 
+    def on_sample(self) -> "Objective":
+        """Much the same function in the same space, cheap enough to evaluate thousands of times."""
+        return self
+
     def to_user(self, points: Matrix) -> Matrix:
         """A point, or rows of points, from the space that descent works in to the user's units."""
         return points

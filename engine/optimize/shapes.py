@@ -30,7 +30,9 @@ def shape_at(objective: Objective, x: Vector, scale: Vector) -> Shape:
     if objective.is_quadratic:
         return Shape.MINIMUM
     bowl = bowl_at(objective, x)
-    return _by_curvature(objective, x, scale, bowl) or _by_values(objective, x, scale, bowl)
+    # The Hessian knows nothing of a corner, such as the peak of x² − |x| at 0.
+    shape = None if objective.has_corners else _by_curvature(objective, x, scale, bowl)
+    return shape or _by_values(objective, x, scale, bowl)
 
 
 def _by_curvature(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Shape | None:

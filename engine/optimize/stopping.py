@@ -92,7 +92,9 @@ class Referee:
                 break
             at += int(candidates.argmax())
             gap, precision = self._terrain.gap(block.points[at]), self._terrain.objective.precision
-            if gap <= (AT_REST if worth_a_look[at] else precision):
+            # A long run settles for two digits fewer, which rounding may never let it reach.
+            enough = AT_REST if worth_a_look[at] else precision * (100 if now_and_then[at] else 1)
+            if gap <= enough:
                 return at + 1, Reason.ARRIVED
             # The slope never flattens in a corner, and steps there can shrink without end.
             if now_and_then[at] and gap > 1e-3 and self._terrain.is_lowest_corner(block.points[at]):

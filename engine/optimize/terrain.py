@@ -38,9 +38,9 @@ class Terrain:
 
     def blur(self, x: Vector) -> float:
         """How far rounding in the gradient moves the stationary point, as a relative error."""
-        if self._is_plain:
-            return 0.0
         bowl, user = bowl_at(self.objective, x), self.objective.to_user
+        if self._is_plain or not bowl.is_convex:  # a valley of minima has no one point to miss
+            return 0.0
         around = x * (1 + np.geomspace(1e-13, 1e-9, 8)[:, None])
         targets = [
             p - bowl.newton_step(g)
@@ -48,6 +48,15 @@ class Terrain:
         ]
         errors = (self.error(user(x), user(target)) for target in targets)
         return max((error for error in errors if error < 0.01), default=0.0)  # others are corners
+
+    def is_level(self, x: Vector) -> bool:
+        """Whether little is left to gain. Far out on sin(x³), every point is near a minimum."""
+        if self._is_plain:
+            return True
+        gradient = self.objective.gradient(x)
+        gain = gradient.dot(bowl_at(self.objective, x).newton_step(gradient))
+        relief = np.abs(self.objective.values(self._around(x, 0.1)) - self.objective.value(x))
+        return not gain > 1e-3 * np.sort(relief)[len(relief) * 3 // 4]
 
     def shape(self, x: Vector) -> Shape:
         return shape_at(self.objective, x, self._scale(x))
@@ -65,12 +74,17 @@ class Terrain:
             return False
         if ((gradients.min(axis=0) > 0) | (gradients.max(axis=0) < 0)).any():
             return False  # one variable leads downhill all around
+        if (self.objective.values(self._around(x, 1e-5)) < self.objective.value(x)).any():
+            return False
 
         from scipy.optimize import nnls
 
         balanced = gradients / np.maximum(np.abs(gradients).max(axis=0), 1e-300)
         system = np.vstack([balanced.T, np.ones(len(around))])
-        left_over = nnls(system, np.append(np.zeros(len(x)), 1.0))[1]
+        try:
+            left_over = nnls(system, np.append(np.zeros(len(x)), 1.0), maxiter=5000)[1]
+        except RuntimeError:  # it found no such average
+            return False
         return left_over < 1e-9 and self.shape(x) is Shape.MINIMUM
 
     def falls_forever(self, x: Vector) -> bool:

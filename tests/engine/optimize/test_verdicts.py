@@ -58,6 +58,7 @@ def test_a_failure_is_named_and_its_fix_works(formula, settings, outcome, words)
         ("x^3", (1,), "not_a_minimum"),
         ("x^3 + 1", (0,), "not_a_minimum"),
         ("-x^4", (0,), "not_a_minimum"),
+        ("x^2 - |x|", (0,), "not_a_minimum"),
         ("-abs(x)", (0,), "not_a_minimum"),
         ("x^2 + y^3", (1, 0), "not_a_minimum"),
         ("x y", (0, 0), "not_a_minimum"),
@@ -108,6 +109,11 @@ def test_the_verdict_names_the_place(formula, start, place):
 def test_the_tip_of_a_cone_is_a_minimum(method):
     result = minimize("sqrt((x-1)^2+(y-2)^2)", start=(5, -3), methods=[method])
     assert (result.outcome, result.point) == ("converged", pytest.approx([1, 2]))
+
+
+def test_being_flung_among_close_ripples_is_not_converging():
+    result = minimize("sin(x^3 + 1)/sin(1)", start=(-2,), rate=0.5, steps=3, methods=["nesterov"])
+    assert result.outcome != "converged"
 
 
 def test_a_crawl_towards_a_shelf_has_not_diverged():

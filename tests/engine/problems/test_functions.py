@@ -48,6 +48,12 @@ def test_the_automatic_start_is_neither_level_nor_undefined():
     assert minimize("x - ln(x - 1)").point == pytest.approx([2])
 
 
+def test_a_hundred_variables():
+    chain = "+".join(f"(x{i}-x{i + 1}^2)^2" for i in range(1, 100))
+    result = minimize(chain, start=(0.5,))
+    assert (len(result.point), result.value) == (100, pytest.approx(0, abs=1e-12))
+
+
 def test_a_start_of_the_wrong_length_is_refused():
     with pytest.raises(InputError, match="one number for each of x, y"):
         minimize("x^2 + y^2", start=(1, 2, 3))
