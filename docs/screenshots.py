@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from engine.problems.many_variables import GALLERY
@@ -38,5 +37,4 @@ with tempfile.TemporaryDirectory() as home:
         settle()
         path = Path(__file__).parent / "images" / f"{name}.png"
         window.grab().save(str(path))
-        Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
     close_window(window)

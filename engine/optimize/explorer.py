@@ -102,4 +102,4 @@ def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector
     minimum = None if plain else minimum_from(objective, start)
     places = [start] if minimum is None else [start, minimum]
     limits = [s.stable_rate for x in places if (s := stiffness_at(objective, x))]
-    return min(limits, default=1.0) * np.logspace(-3.5, 1, RATES)
+    return min(limits, default=1.0) * np.logspace(-3.3, 1.5, RATES)

@@ -123,7 +123,8 @@ class StepsView(TableView):
             with QSignalBlocker(self.table.selectionModel()):
                 self.table.selectRow(place)
             self.table.updateGeometries()  # so that it can scroll to rows just added
-            self.table.scrollTo(self.table.model().index(place, max(self.table.columnAt(0), 0)))
+            for shown in (max(place - 1, 0), place):  # a step is checked against the one before
+                self.table.scrollTo(self.table.model().index(shown, max(self.table.columnAt(0), 0)))
             self.table.viewport().update()
         step = int(self._steps[place])
         self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))

@@ -1,9 +1,10 @@
 """Real files through the whole product."""
 
 import json
-import re
 
 import pytest
+
+from tests.reference.nist import linear
 
 
 def test_every_expected_answer(reference_data, command):
@@ -34,23 +35,12 @@ def test_the_textbook_stock(reference_data, command):
     assert fit["coefficients"] == pytest.approx(expected, abs=1e-10)
 
 
-@pytest.mark.parametrize(
-    ("name", "degree", "outcome"),
-    [
-        ("Longley", 1, "converged"),
-        ("Pontius", 2, "converged"),
-        ("Wampler3", 5, "converged"),
-        ("Filip", 10, "step_limit"),
-    ],
-)
-def test_descent_on_nists_hard_sets(reference_data, command, tmp_path, name, degree, outcome):
-    text = (reference_data / "nist" / "linear" / f"{name}.dat").read_text()
-    certified = list(map(float, re.findall(r"^\s+B\d+ +(\S+)", text, re.MULTILINE)))
-    rows = [line.split() for line in text.rpartition("Data:")[2].splitlines() if line.strip()]
-    (path := tmp_path / "set.csv").write_text("".join(",".join([*xs, y]) + "\n" for y, *xs in rows))
-    (descent,) = command("regress", path, "--degree", degree)["runs"]
-    assert descent["outcome"] == outcome
-    if outcome == "converged":
-        assert descent["point"] == pytest.approx(certified, rel=1e-6)
+@pytest.mark.parametrize("name", ["Longley", "Pontius", "Wampler3", "Filip"])
+def test_descent_on_nists_hard_sets(reference_data, command, tmp_path, name):
+    case = linear(reference_data, name, tmp_path)
+    (descent,) = command("regress", case.path, "--degree", case.model["degree"])["runs"]
+    if name == "Filip":
+        assert (descent["outcome"], "collinear" in descent["message"]) == ("step_limit", True)
     else:
-        assert "collinear" in descent["message"]
+        assert descent["outcome"] == "converged"
+        assert descent["point"] == pytest.approx(case.certified, rel=1e-6)

@@ -184,7 +184,9 @@ def test_the_fast_path_reads_exactly_what_the_careful_one_does(
     ["1,2,3", "1,,NA", "", "1,inf,3", "1,True,3", "1,2", "1,2,3,4", "1,12kg,3",
      "1,2\x003,4", "x,n,y", '1,"2,000",3', "1,007,3", "1,2,3,"],
 )  # fmt: skip
-def test_a_file_of_bare_numbers_reads_the_same_on_the_fast_path(read, contents, monkeypatch, top, odd):
+def test_a_file_of_bare_numbers_reads_the_same_on_the_fast_path(
+    read, contents, monkeypatch, top, odd
+):
     numbers = np.random.default_rng(0).normal(size=(3000, 2)).tolist()
     rows = [f"{x!r},{place % 7},{y!r}" for place, (x, y) in enumerate(numbers)]
     data = top + "\n".join([*rows[:2500], odd, *rows[2500:], ""])
