@@ -169,15 +169,22 @@ def ask_where_to_save(parent: QWidget, name: str, kind: str) -> Path | None:
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(name)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+    return _chosen_in(dialog)
 
 
 def ask_what_to_open(parent: QWidget, filters: list[str]) -> Path | None:
-    everything = _("All files") + " (*)"
-    name = QFileDialog.getOpenFileName(parent, _("Open"), "", ";;".join([*filters, everything]))[0]
-    return Path(name) if name else None
+    dialog = QFileDialog(parent, _("Open"), filter=";;".join([*filters, _("All files") + " (*)"]))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen_in(dialog)
+
+
+def _chosen_in(dialog: QFileDialog) -> Path | None:
+    # Qt's own Chinese catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &type:"))
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
 
 
 def table_filter() -> str:

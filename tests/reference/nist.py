@@ -10,7 +10,8 @@ from engine.table import Column, Table
 
 LINEAR = ["Filip", "Longley", "NoInt1", "NoInt2", "Norris", "Pontius"]
 LINEAR += [f"Wampler{number}" for number in range(1, 6)]
-NONLINEAR = """Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
+NONLINEAR = """
+Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
 Lanczos1 Lanczos2 Lanczos3 MGH09 MGH10 MGH17 Misra1a Misra1b Misra1c Misra1d Nelson Rat42 Rat43
 Roszman1 Thurber""".split()  # noqa: SIM905
 
