@@ -160,7 +160,7 @@ class Controller(QObject):
         self.history.forget(lambda old: old.source is not self.page.source)  # tables are large
         self.history.remember(self.page, "")
         self.page, self.typing_error, self.load_error = page, None, ""
-        self._then = self.refused_source = None
+        self.refused_source = None
         self.replaced.emit()
         self.edited.emit()
         if isinstance(prepared, InputError):
@@ -169,12 +169,16 @@ class Controller(QObject):
             self._prepared(prepared)
 
     def _not_loaded(self, error: InputError, source: Source | None = None) -> None:
-        self.load_error, self.refused_source = str(error), source
+        self.load_error, self.refused_source, self._then = str(error), source, None
         self.status_changed.emit()
 
     def _when_current(self, action: Callable[[], None], afresh: bool) -> None:
+        self.load_error, self.refused_source = "", None
+        self.status_changed.emit()
         if self.typing_error:
-            self.status_changed.emit()
+            return
+        if self.loading.busy:
+            self._then = action  # it is the new table that is meant
         elif afresh or self.is_stale or self.preparing.busy:
             self._prepare()
             self._then = action

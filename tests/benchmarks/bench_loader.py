@@ -15,14 +15,15 @@ from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
 NAMES = [f"x{index}" for index in range(11)]
 # In a process of its own, with pandas already imported.
 PEAK_MEMORY = """
-import pathlib, sys, threading, time, pandas, psutil
+import contextlib, pathlib, sys, threading, time, pandas, psutil
 from engine.data.load import load
 process = psutil.Process()
 start = peak = process.memory_info().rss
 thread = threading.Thread(target=load, args=[pathlib.Path(sys.argv[1])])
 thread.start()
 while thread.is_alive():
-    peak = max(peak, process.memory_info().rss)
+    with contextlib.suppress(psutil.Error):
+        peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
     time.sleep(0.002)
 print(peak - start)
 """
@@ -47,11 +48,25 @@ def figures(folder):
     peer = best_time(lambda: pd.read_excel(book, engine="openpyxl"), 1)
     yield faster("xlsx, 100,000 x 11", best_time(lambda: load(book)), peer, "openpyxl", at_least=5)
 
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, clean]))
-    measured = f"{peak / 2**20:.0f} MiB; the array {data.nbytes * 10 / 2**20:.0f} MiB"
-    yield Figure("Memory to open the CSV", measured, peak / (data.nbytes * 10), "x", at_most=3)
+    with (huge := folder / "huge.csv").open("w") as file:
+        file.writelines([",".join(NAMES) + "\n", *[rows] * 100])
+    for path, size in ((clean, data.nbytes * 10), (huge, data.nbytes * 100)):
+        peak = added_memory(path)
+        measured = f"{peak / 2**20:,.0f} MiB; the array {size / 2**20:.0f} MiB"
+        yield Figure(f"Memory to open {size // 88:,} rows", measured, peak / size, "x", at_most=3)
+    with xlsxwriter.Workbook(stray := folder / "stray.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for index, row in [(0, NAMES), *enumerate(data[:20].tolist(), 1), (1_000_000, ["stray"])]:
+            sheet.write_row(index, 0, row)
+    taken, peak = best_time(lambda: load(stray), 1), added_memory(stray) / 1e6
+    yield Figure("A stray cell a million rows down", seconds(taken), taken, "s", at_most=5)
+    yield Figure("Its memory, with the reading process", "", peak, "MB", at_most=1000)
     wait = max(map(longest_wait_to_cancel, (clean, messy)))
     yield Figure("Cancel while opening a CSV", seconds(wait), wait * 1e3, "ms", at_most=300)
+
+
+def added_memory(path):
+    return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, path]))
 
 
 def longest_wait_to_cancel(path):

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -177,7 +177,6 @@ def handling(window, folder):
         yield Figure(
             f"A formula edit: {TITLES[key]}", measured, max(waits) * 1e3, "ms", at_most=150
         )
-    QTest.mouseMove(window, QPoint())
 
 
 def waiting(window, folder):
@@ -199,6 +198,11 @@ def waiting(window, folder):
     yield timed("1,000,000 x 11: open the project", lambda: window.document.open(project))
     tab = use(window, "regression", random_table(20_000, 10))
     run(tab)
+    for suffix in ("png", "svg"):
+        path = folder / f"fit.{suffix}"
+        yield timed(
+            f"20,000 x 11: a plot as {suffix.upper()}", lambda p=path: tab.pictures[0].save(p)
+        )
     for name in ("workbook", "pdf", "gif", "script", "steps", "data"):
         export, exporter = EXPORTS[name], Exporter(tab, window.exports)
         path = folder / f"{name}{export.suffix}"

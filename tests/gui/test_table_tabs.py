@@ -118,6 +118,15 @@ def test_a_bad_file_is_named_and_the_tab_keeps_what_it_had(window, file, tmp_pat
     open_table(window, tmp_path / "gone.csv" if content is None else file(content))
     assert words in tab.verdict_bar.details.text()
     assert (tab.controller.page, tab.verdict_bar.verdict) == (page, verdict)
+    run(tab)
+    assert tab.verdict_bar.headline.text().startswith("Converged")
+
+
+def test_run_during_a_load_runs_the_new_table(window, file):
+    tab = turn_to(window, "regression")
+    window.files.open(file(BASE))
+    assert run(tab).outcome == "converged"
+    assert cell(tab.tables.view, "x", "Gradient descent") == pytest.approx(2.1)
 
 
 def test_loading_shows_progress_and_can_be_cancelled(window):

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 import xlsxwriter
+import xlwt
 
 from engine.data.load import load
 from engine.errors import InputError
@@ -44,9 +45,20 @@ def ods(rows, more=""):
     return file.getvalue()
 
 
+def xls(rows):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("One")
+    for down, row in enumerate(rows):
+        for across, value in enumerate(row):
+            sheet.write(down, across, value)
+    book.save(file)
+    return file.getvalue()
+
+
 def test_workbooks_are_known_by_their_content(read, contents):
     assert contents(read(xlsx({"One": ROWS}), name="data.csv")) == BASE
     assert contents(read(ods(ROWS), name="data.xlsx")) == BASE
+    assert contents(read(xls([["标题"], *ROWS]), name="data.txt")) == BASE
 
 
 def test_cells_of_every_sort(read, contents):
