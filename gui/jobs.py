@@ -145,5 +145,8 @@ class Sweeper(QTimer):
         young, middle, old = gc.get_count()
         if old > 2 and not Thread.running:  # a full sweep is long enough to drop a frame
             gc.collect(2)
+        elif young > 20_000:  # so many come only from imports: count them as old, unexamined
+            gc.freeze()
+            gc.unfreeze()
         elif young > 700:
             gc.collect(1 if middle > 5 else 0)

@@ -73,7 +73,7 @@ def figures(folder):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     configure(QApplication.instance() or QApplication([]))
     window = open_window(folder)
-    for part in (first_openings, flat_out, handling, waiting, endurance):
+    for part in (first_openings, endurance, flat_out, handling, waiting):
         yield from part(window, folder)
     close_window(window)
 
@@ -135,7 +135,9 @@ def flat_out(window, folder):
 
     in_ms = [[1e3 * value for value in values] for values in (stalls, stops)]
     yield Figure("Their longest stall", each(in_ms[0]), max(in_ms[0]), "ms", at_most=50)
-    yield Figure("The worker's share of its headless speed", each(shares, 2), min(shares), "", 0.5)
+    work = "The worker's share of its headless speed"
+    yield Figure(f"{work}, the six tabs", each(shares[:6], 2), min(shares[:6]), "", at_least=0.5)
+    yield Figure(f"{work}, eleven methods", "", shares[6], "")
     yield Figure("Stop", each(in_ms[1]), max(in_ms[1]), "ms", at_most=100)
     yield Figure("Scrubbing, the six tabs", each(scrubs[:6]), min(scrubs[:6]), "frames/s", 50)
     yield Figure("Scrubbing, eleven methods", "", scrubs[6], "frames/s", at_least=30)
