@@ -132,7 +132,7 @@ class Race:
         began, count = time.perf_counter(), int(min(self._stride, most))
         self.advance(count)
         fitting = count * SPRINT / max(time.perf_counter() - began, 1e-9)
-        self._stride = int(max(self._least, min(fitting, 2 * self._stride, 4096)))
+        self._stride = int(max(self._least, min(fitting, 2 * self._stride, 1024)))
 
     def run(self) -> "Race":
         while not self.finished:
