@@ -100,6 +100,7 @@ class LinearProblem(FittingProblem[L]):
     def default_start(self) -> Vector:
         return np.zeros(self.design.size)
 
+    @np.errstate(all="ignore")
     def race(self) -> Race:
         start = self.objective.from_user(self.start())
         return Race(self.objective, start, self.settings, exact=self.reference)

@@ -33,7 +33,8 @@ class Drawn:
 
 def polygon(pixels: Matrix) -> QPolygonF:
     made = pg.functions.create_qpolygonf(len(pixels))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+    if len(pixels):  # an empty one has no memory to write to
+        pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
     return made
 
 

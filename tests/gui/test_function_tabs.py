@@ -153,6 +153,13 @@ def test_the_surface_turns_and_three_variables_are_sliced(window):
     assert surface.plane.pair(surface.frame) == (0, 2)
 
 
+def test_a_function_that_is_nowhere_defined_draws_an_empty_map(window):
+    tab = turn_to(window, "many_variables")
+    type_into(tab, "formula", "sqrt(-1 - x^2 - y^2)")
+    assert run(tab).outcome == "undefined"
+    assert [picture.image(1).isNull() for picture in tab.pictures] == [False] * 3
+
+
 def test_the_gallery_and_undo(window):
     tab = turn_to(window, "many_variables")
     editor, first = tab.form.lines["formula"].editor, tab.controller.settings
