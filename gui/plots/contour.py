@@ -137,7 +137,8 @@ class ContourPlot(Plot):
             map(typed_from_pixel, (x, y), self.box.viewRange())
         )
         typed = [float(rounded(value, 9)) for value in self.frame.problem.mapped.to_user(start)]
-        self.controller.change({"start": tuple(typed)}, run=True)
+        if np.isfinite(typed).all():
+            self.controller.change({"start": tuple(typed)}, run=True)
 
     def _map(self) -> None:
         if (frame := self.frame) is None or self.notice or self.jobs.busy:

@@ -10,7 +10,7 @@ from engine.arrays import Vector
 from engine.i18n import _
 from gui.controller import Controller
 from gui.playback import Frame
-from gui.plots.plot import Span
+from gui.plots.plot import Span, span_of
 from gui.theme import theme
 from gui.widgets import combo, label, row, tooltip
 
@@ -93,8 +93,7 @@ class Plane(QWidget):
         for end in np.array(self.ends(frame)):  # a method may have found another valley
             if (np.abs(end - middle) < 5 * reach).all():
                 low, high = np.minimum(low, end - reach / 5), np.maximum(high, end + reach / 5)
-        (left, bottom), (right, top) = low.tolist(), high.tolist()
-        return (left, right), (bottom, top)
+        return span_of([low[0], high[0]], margin=0), span_of([low[1], high[1]], margin=0)
 
     def _chosen(self, index: int) -> None:
         across, up = (choice.currentIndex() for choice in self.choices)

@@ -1,6 +1,7 @@
 """A pyqtgraph plot that is drawn afresh from the current frame, and reads out values on hover."""
 
 import html
+import sys
 import time
 from collections.abc import Hashable
 from typing import Any
@@ -138,7 +139,7 @@ class Plot(Picture):
         if is_due and not self.notice and not self.is_held:
             self._framed = time.perf_counter()
             with np.errstate(all="ignore"):
-                x, y = self.limits(frame)
+                x, y = (span_of(span, margin=0) for span in self.limits(frame))  # finite, and apart
             if frame.moving and frame.step > 1:
                 x, y = map(_widened, self.box.viewRange(), (x, y))
             if [list(x), list(y)] != self.box.viewRange():
@@ -180,6 +181,14 @@ class Plot(Picture):
         self.canvas.scene().render(painter, page, page)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        try:
+            return self._handles(event)
+        except Exception as error:  # PySide 6.12 can crash on one that leaves an event filter
+            sys.excepthook(type(error), error, error.__traceback__)
+            return False
+
+    @np.errstate(all="ignore")
+    def _handles(self, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent) or self.frame is None or self.notice:
             return False
         pixel, kind = event.position() - self.box.scenePos(), event.type()

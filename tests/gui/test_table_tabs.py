@@ -201,6 +201,16 @@ def test_the_report_diagnostics_and_predictions(window, file):
     assert list(predict.sheet.columns[2]) == pytest.approx([3.1, 5.2])
 
 
+def test_a_start_beyond_floating_point_still_draws(window):
+    tab = turn_to(window, "regression")
+    plot = show(tab, "Contour map")
+    type_into(tab, "start", "1e308")
+    assert run(tab).outcome == "undefined"
+    click(plot.canvas.viewport(), QPoint(150, 80))
+    settle()
+    assert np.isfinite(plot.box.viewRange()).all()
+
+
 def test_users_text_stays_text(window, file):
     tab = open_table(window, file("<b>x,a&b,=1+1\n1,7,3\n2,1,5\n3,2,8\n5,9,9\n", "&ltt.csv"))
     choose(tab.form.lines["target"].editor.box, "<b>x")
