@@ -2,6 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from unicodedata import east_asian_width
+
+
+def text_width(text: str) -> int:
+    """In a terminal or a spreadsheet, where a Chinese character takes two places."""
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in text)
 
 
 def shortened(name: str, most: int) -> str:

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 from engine.sheet import Sheet
+from engine.wording import text_width
 
 DIGITS = 12
 
@@ -18,9 +19,9 @@ def sheet_text(sheet: Sheet) -> str:
             _safe(sheet.text(cell, place, DIGITS))
             for cell in [*([header] * bool(sheet.headers)), *cells]
         ]
-        widest = max(map(_width, texts), default=0)
+        widest = max(map(text_width, texts), default=0)
         is_text = all(isinstance(cell, str | None) for cell in cells)
-        padding = [" " * (widest - _width(text)) for text in texts]
+        padding = [" " * (widest - text_width(text)) for text in texts]
         pairs = zip(texts, padding, strict=True)
         columns.append([text + pad if is_text else pad + text for text, pad in pairs])
     lines = ["  " + "  ".join(row).rstrip() for row in zip(*columns, strict=True)]
@@ -46,7 +47,3 @@ def _finite(value: Any) -> Any:
 def _safe(text: str) -> str:
     """A column's name must not steer the terminal."""
     return "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)

@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 
 from engine.atomic import atomic
 from engine.progress import Progress, unwatched
 from engine.sheet import Cell, Sheet, cell_text
+from engine.wording import text_width
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT, MAX_NAME = 1_048_576, 16_384, 32_767, 31  # Excel's limits
 # Excel has no earlier dates, or miscounts them; those are written as text.
@@ -181,5 +181,5 @@ def _fitted(text: str) -> str:
 def _width(cells: Sequence[Cell]) -> int:
     """In Excel's units, where a Chinese character counts twice."""
     texts = (cell_text(cell, 9)[:MAX_WIDTH] for cell in cells)
-    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in text) for text in texts)
+    widths = map(text_width, texts)
     return min(max([8, *widths]) + 2, MAX_WIDTH)

@@ -98,8 +98,7 @@ def explore(
 def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector:
     if method.key in ("adagrad", "rmsprop", "adam"):  # their rate is a length
         return distance_to_go(objective, start) * np.logspace(-4, 2, RATES)
-    plain = objective.is_quadratic or objective.cost > 1000
-    minimum = None if plain else minimum_from(objective, start)
+    minimum = None if objective.is_plain else minimum_from(objective, start)
     places = [start] if minimum is None else [start, minimum]
     limits = [s.stable_rate for x in places if (s := stiffness_at(objective, x))]
     return min(limits, default=1.0) * np.logspace(-3.3, 1.5, RATES)

@@ -21,6 +21,11 @@ class Objective(ABC):
     precision = 1e-12  # the relative error at which the automatic stopping rule is content
     sizes: Vector | None = None  # an ordinary size for each coordinate, in the user's units
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether to skip the searches for oddities: a quadratic has none, a huge fit no time."""
+        return self.is_quadratic or self.cost > 1000
+
     @abstractmethod
     def value(self, x: Vector) -> float: ...
 

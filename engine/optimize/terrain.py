@@ -38,8 +38,10 @@ class Terrain:
 
     def blur(self, x: Vector) -> float:
         """How far rounding in the gradient moves the stationary point, as a relative error."""
+        if self.objective.is_plain:
+            return 0.0
         bowl, user = bowl_at(self.objective, x), self.objective.to_user
-        if self._is_plain or not bowl.is_convex:  # a valley of minima has no one point to miss
+        if not bowl.is_convex:  # a valley of minima has no one point to miss
             return 0.0
         around = x * (1 + np.geomspace(1e-13, 1e-9, 8)[:, None])
         targets = [
@@ -51,7 +53,7 @@ class Terrain:
 
     def is_level(self, x: Vector) -> bool:
         """Whether little is left to gain. Far out on sin(x³), every point is near a minimum."""
-        if self._is_plain:
+        if self.objective.is_plain:
             return True
         gradient = self.objective.gradient(x)
         gain = gradient.dot(bowl_at(self.objective, x).newton_step(gradient))
@@ -66,7 +68,7 @@ class Terrain:
 
         It is, if some average of the gradients around it is zero (Clarke, 1975).
         """
-        if self._is_plain:
+        if self.objective.is_plain:
             return False
         around = self._around(x)
         gradients = self.objective.gradients(around)
@@ -89,7 +91,7 @@ class Terrain:
 
     def falls_forever(self, x: Vector) -> bool:
         """Whether the function keeps falling, however far one goes down its slope or its valley."""
-        if self._is_plain:
+        if self.objective.is_plain:
             return False
         gradient = self.objective.gradient(x)
         ways = (gradient, bowl_at(self.objective, x).newton_step(gradient))
@@ -105,8 +107,10 @@ class Terrain:
 
     def is_at_pole(self, x: Vector) -> bool:
         """Whether the fall grows no smaller as one closes in on x, as for ln|x| or 1/x."""
+        if self.objective.is_plain:
+            return False
         slope = np.abs(self.objective.gradient(x) * self._scale(x)).max()
-        if self._is_plain or slope <= 1e6 * abs(value := self.objective.value(x)):
+        if slope <= 1e6 * abs(value := self.objective.value(x)):
             return False
         far, near = (
             np.fmin.reduce(self.objective.values(self._around(x, r))) for r in (1e-4, 1e-7)
@@ -115,12 +119,10 @@ class Terrain:
 
     def is_at_edge(self, x: Vector) -> bool:
         """Whether the function is undefined right beside x."""
-        return not self._is_plain and not np.isfinite(self.objective.values(self._around(x))).all()
-
-    @property
-    def _is_plain(self) -> bool:
-        """Whether to skip the searches for oddities: a quadratic has none, a huge fit no time."""
-        return self.objective.is_quadratic or self.objective.cost > 1000
+        return (
+            not self.objective.is_plain
+            and not np.isfinite(self.objective.values(self._around(x))).all()
+        )
 
     def _may_be_zero(self, point: Vector, target: Vector) -> np.ndarray:
         limit = np.clip(100 * np.abs(point - target), 1e-14 * self._sizes, 1e-6 * self._sizes)

@@ -193,7 +193,7 @@ def rate_advice(race: Race, lane: Lane) -> list[str]:
 def _deciding_stiffness(race: Race) -> Stiffness | None:
     """The curvature at the minimum that the run should reach, which a rate must suit to settle."""
     objective = race.objective
-    if objective.is_quadratic or objective.cost > 1000:
+    if objective.is_plain:
         return stiffness_at(objective, race.start)
     minimum = minimum_from(objective, race.start)
     stiffness = None if minimum is None else stiffness_at(objective, minimum)

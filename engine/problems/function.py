@@ -1,6 +1,7 @@
 """What the problems that minimise a typed formula share."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -63,8 +64,12 @@ class FunctionProblem(Problem[F]):
     def names(self) -> tuple[str, ...]:
         return self.formula.variables
 
-    @np.errstate(all="ignore")
     def default_start(self) -> Vector:
+        return self._sloping_start
+
+    @cached_property  # it may take trial runs, and the form and the plots ask at every edit
+    @np.errstate(all="ignore")
+    def _sloping_start(self) -> Vector:
         """All ones, unless the function is level or undefined there."""
         ones = np.ones(len(self.names))
         slope = np.abs(self.objective.gradient(ones)).max()

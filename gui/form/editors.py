@@ -123,7 +123,6 @@ class ChoiceEditor(Editor):
         self.box = combo()
         self.hold(self.box)
         self._value: Any = None
-        self._keys: list[Any] = []
         self._offered: list[tuple[Any, str]] = []
         self._choices = {key: _(text) for key, text in spec.choices.items()}
         self.offer(self._choices)
@@ -145,7 +144,7 @@ class ChoiceEditor(Editor):
                 blank = _("auto: {value}").format(value=choices[automatic])
             choices = {None: blank, **choices}
         if self._offered != (offered := list(choices.items())):
-            self._offered, self._keys = offered, list(choices)
+            self._offered = offered
             self.box.clear()
             self.box.addItems(list(choices.values()))
         self.put(self._value)
@@ -155,8 +154,9 @@ class ChoiceEditor(Editor):
 
     def put(self, value: Any) -> None:
         self._value = value
-        self.box.setCurrentIndex(self._keys.index(value) if value in self._keys else -1)
+        keys = [key for key, _text in self._offered]
+        self.box.setCurrentIndex(keys.index(value) if value in keys else -1)
 
     def _chosen(self, index: int) -> None:
-        self._value = self._keys[index]
+        self._value = self._offered[index][0]
         self.changed.emit()
