@@ -12,3 +12,15 @@ class Cancelled(BaseException):
 
 def unwatched(fraction: float) -> None:
     """The Progress of work that nobody watches."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """Reports into a part of the bar, and never moves it back."""
+    furthest = 0.0
+
+    def report(fraction: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, fraction)
+        progress(start + (end - start) * furthest)
+
+    return report

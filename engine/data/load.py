@@ -13,7 +13,7 @@ from engine.data.source import Source
 from engine.data.text import TextGrid
 from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, part, unwatched
 from engine.table import Table
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -93,8 +93,8 @@ def _read_file(
             return _read_text(path.name, file, options, progress, like)
     from engine.data.workbook import open_sheet
 
-    grid, sheets = open_sheet(path, options, _stage(progress, 0, 0.9))
-    table, receipt = Reading(grid, options, None, _stage(progress, 0.9, 1), like).result(path.name)
+    grid, sheets = open_sheet(path, options, part(progress, 0, 0.9))
+    table, receipt = Reading(grid, options, None, part(progress, 0.9, 1), like).result(path.name)
     return table, _taking(receipt, sheet=grid.name).model_copy(update={"sheets": tuple(sheets)})
 
 
@@ -105,7 +105,7 @@ def _read_text(
     progress: Progress,
     like: Receipt | None = None,
 ) -> tuple[Table, Receipt]:
-    progress = _stage(progress, 0, 1)
+    progress = part(progress, 0, 1)
     grid = TextGrid(file, options, progress)
     table, receipt = Reading(grid, options, grid.separator, progress, like).result(name)
     receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
@@ -119,15 +119,3 @@ def _read_text(
 
 def _taking(receipt: Receipt, **taken: Any) -> Receipt:
     return receipt.model_copy(update={"taken": receipt.taken.changed(**taken)})
-
-
-def _stage(progress: Progress, start: float, end: float) -> Progress:
-    """Reports into a part of the bar, and never moves it back."""
-    furthest = 0.0
-
-    def report(fraction: float) -> None:
-        nonlocal furthest
-        furthest = max(furthest, fraction)
-        progress(start + (end - start) * furthest)
-
-    return report

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Matrix, Vector
-from engine.progress import Progress
+from engine.progress import Progress, part
 from engine.regression.basis import Basis
 from engine.regression.model import Design
-from engine.regression.moments import blocks, part
+from engine.regression.moments import blocks
 from engine.regression.solution import Solution, inverse_root, row_lengths, triangle_of
 from engine.regression.twofold import Pair, add, exactly, gram, matmul
 

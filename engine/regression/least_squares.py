@@ -9,12 +9,12 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, part, unwatched
 from engine.regression.basis import ROUNDING
 from engine.regression.careful import solve_carefully
 from engine.regression.equation import weighted_sum
 from engine.regression.model import Design
-from engine.regression.moments import blocks, part
+from engine.regression.moments import blocks
 from engine.regression.quick import solve_quickly
 from engine.regression.solution import Solution, row_lengths
 from engine.regression.terms import Term

@@ -22,11 +22,6 @@ def blocks(
         yield slice(count * piece // pieces, count * (piece + 1) // pieces)
 
 
-def part(progress: Progress, start: float, end: float) -> Progress:
-    """The progress of one stage of some work."""
-    return lambda fraction: progress(start + (end - start) * fraction)
-
-
 @dataclass(frozen=True, eq=False)
 class Moments:
     """Of the terms other than the intercept, and then of the target."""

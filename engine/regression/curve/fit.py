@@ -9,14 +9,13 @@ import numpy as np
 from engine.arrays import Indices, Vector
 from engine.errors import InputError
 from engine.i18n import _, ngettext
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, part, unwatched
 from engine.regression.curve.curve import Curve, CurveModel
 from engine.regression.curve.result import CurveFit
 from engine.regression.curve.rows import join
 from engine.regression.curve.search import Search
 from engine.regression.curve.solver import NONE, Landing, descend
 from engine.regression.model import listed
-from engine.regression.moments import part
 from engine.table import Table
 
 _GOOD_FIT = 0.9  # R²; below it, the search looks for a better fit than the start led to

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
-from engine.progress import Progress
+from engine.progress import Progress, part
 from engine.regression.curve.curve import Curve
 from engine.regression.curve.solver import descend, project
-from engine.regression.moments import part
 
 _ROWS = 160
 _RIVALS = 6  # distinct minima that go on to be judged on more rows
