@@ -47,6 +47,7 @@ class Solution:
     points: tuple[StationaryPoint, ...]
     low: float
     high: float
+    crowded: bool  # there are more than are listed
 
     def sheet(self) -> Sheet:
         title = (
@@ -54,6 +55,10 @@ class Solution:
             if self.exact
             else _("f′({x}) = 0, solved numerically from {low} to {high}")
         ).format(x=self.name, low=rounded(self.low), high=rounded(self.high))
+        if self.crowded:
+            title = _("{title}; only {count} are listed").format(
+                title=title, count=len(self.points)
+            )
         width = 4 if any(point.exact_text for point in self.points) else 3
         rows = [(_(KINDS[p.kind]), p.x, p.value, p.exact_text)[:width] for p in self.points]
         headers = [_("Kind"), self.name, "f", _("Exactly")][:width]
@@ -85,7 +90,7 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
 
     def solve(self, low: float, high: float) -> Solution:
         found = stationary_points(self.formula, low, high)
-        return Solution(self.names[0], found.exact, found.points, low, high)
+        return Solution(self.names[0], found.exact, found.points, low, high, found.crowded)
 
     def report(self, race: Race) -> Iterator[Sheet]:
         yield self.solve(*self.interval()).sheet()

@@ -19,6 +19,12 @@ def test_the_textbook_parabola():
     assert [(p.kind, p.x, p.value) for p in solution.points] == [("minimum", -0.5, -1.25)]
 
 
+def test_a_cut_list_of_stationary_points_says_so():
+    problem = build("one_variable", formula="sin(100x)")
+    assert problem.solve(-10, 10).sheet().title.endswith("only 200 are listed")
+    assert "only" not in problem.solve(-1, 1).sheet().title
+
+
 def test_the_textbook_bowls():
     result = minimize("x1^2+x2^2+2x1+x2-1", start=(1, 1), rate=0.3, steps=50)
     assert [*result.point, result.value] == pytest.approx([-1, -0.5, -2.25], rel=1e-11)
