@@ -2,18 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Indices
+from engine.arrays import Growing, Indices
 from engine.data.dates import parse_iso_dates
-from engine.data.grid import Cells, Raw, is_missing, is_missing_text, text_of
-from engine.data.numbers import parse_tidy_numbers, scales_in, traits_of, unwrapped
+from engine.data.grid import (
+    Cells,
+    Raw,
+    Repeats,
+    is_missing,
+    missing_texts,
+    text_of,
+    texts_of,
+)
+from engine.data.numbers import is_unwrapped, parse_tidy_numbers, scales_in, traits_of, unwrapped
 from engine.data.receipt import ColumnFacts, Doubt, Trait
 from engine.data.styles import Habits, Style, are_few, choose_style, date_text, marked
 from engine.data.units import unit_of
@@ -21,6 +30,7 @@ from engine.sheet import cell_text
 from engine.table import Kind
 
 _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
+_CELLS_BETWEEN_REPORTS = 8_000
 _NOT_A_TIME = np.iinfo(np.int64).min
 _UNIT_LETTERS = ({"K"}, {"M"}, {"B"}, {"T"})  # also kelvins, molars, bytes and teslas
 _BARE_NUMBER = {mark: re.compile(rf" *[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)? *") for mark in ".,"}
@@ -33,9 +43,9 @@ class ColumnReader:
         self.sample = sample
         self.odd: dict[int, str] = {}  # cells that are neither a value nor missing, by position
         self.traits: set[Trait] = set()
-        self._store = np.empty(capacity, _DTYPES[style.kind])
-        self._count = 0
-        self._is_complete = True  # surely without a blank
+        self.words: list[str] = []  # every text in the column, most of them only a few times
+        self._store = Growing(_DTYPES[style.kind], capacity)
+        self._blanks = 0  # odd cells among them
         self._awaits_marks = style.kind == "number" and not marked(sample)
         self._late_marks: list[str] = []  # the first points or commas, if the sample had none
         self._scales: set[str] = set()
@@ -45,7 +55,11 @@ class ColumnReader:
 
     @property
     def values(self) -> NDArray[Any]:
-        return self._store[: self._count]
+        return self._store.values
+
+    @property
+    def _count(self) -> int:
+        return len(self.values)
 
     @property
     def plain_mark(self) -> str | None:
@@ -57,41 +71,29 @@ class ColumnReader:
         return self.style.mark if all(map(bare.fullmatch, cells)) else None
 
     def blank(self) -> NDArray[np.bool_]:
-        if self._is_complete:
-            return np.zeros(self._count, bool)
-        if self.style.kind == "text":
-            return np.equal(self.values, np.array(None))
-        return np.isnan(self.values)
+        return _blank(self.values) if self._blanks else np.zeros(self._count, bool)
 
     def count_filled(self) -> int:
         """The cells that hold anything, odd or not."""
-        blank = 0 if self._is_complete else int(np.count_nonzero(self.blank()))
-        return self._count - blank + len(self.odd)
+        return self._count - self._blanks + len(self.odd)
 
     def text(self, position: int) -> str:
         return self.odd.get(position) or cell_text(self.values[position])
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: Cells, report: Callable[[], None]) -> None:
+        """`report` is called often enough for a load to be cancelled."""
         if isinstance(cells, np.ndarray) and self.style.kind == "number":
             values = self._finite(cells)
         else:
-            self._is_complete = False
-            raw = cells.tolist() if isinstance(cells, np.ndarray) else cells
-            values = self._texts(raw) if self.style.kind == "text" else self._parsed(raw)
-        end = self._count + len(values)
-        if end > len(self._store):
-            self._store = np.concatenate(
-                [self.values, np.empty(end // 2 + len(values), self._store.dtype)]
-            )
-        self._store[self._count : end] = values
-        self._count = end
+            values = self._read(cells if isinstance(cells, Repeats) else Repeats.of(cells), report)
+        self._store.extend(values)
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
         moved_to = np.cumsum(kept if self.odd or self._percents else kept[:0], dtype=np.intp) - 1
         self._percents = [moved_to[places[kept[places]]] for places in self._percents]
         self.odd = {int(moved_to[at]): text for at, text in self.odd.items() if kept[at]}
-        self._store = self.values[kept]
-        self._count = len(self._store)
+        self._blanks -= int(np.count_nonzero(self.blank()[~kept])) if self._blanks else 0
+        self._store.keep(kept)
 
     def better_style(self, habits: Habits, kind: Kind | None) -> Style | None:
         """A style that suits the whole column better than the one that its sample suggested."""
@@ -106,6 +108,8 @@ class ColumnReader:
         # The next reading takes its example from the sample, which it shares with this one.
         self.sample += self._late_marks
         style = choose_style(self.name, [*self.sample, *odd], habits, kind)
+        if len(self.odd) * 2 <= self.count_filled():  # a unit is that of most of the column
+            style = replace(style, unit=self.style.unit)
         if style.kind != "text" and sum(style.parse(c) is not None for c in odd) * 2 < len(odd):
             return None if kind else Style("text")
         is_new = replace(style, rivals=()) != replace(self.style, rivals=())
@@ -195,19 +199,41 @@ class ColumnReader:
         return None, example
 
     def _finite(self, numbers: NDArray[Any]) -> NDArray[Any]:
-        if np.isfinite(numbers).all():
+        blanks = len(numbers) - int(np.count_nonzero(np.isfinite(numbers)))
+        self._blanks += blanks
+        if not blanks or not len(infinite := np.flatnonzero(np.isinf(numbers))):
             return numbers
-        self._is_complete = False
-        infinite = np.flatnonzero(np.isinf(numbers))
         self.odd.update({self._count + at: str(numbers[at]) for at in infinite.tolist()})
         return np.where(np.isinf(numbers), np.nan, numbers)
 
+    def _read(self, cells: Repeats, report: Callable[[], None]) -> NDArray[Any]:
+        is_text = self.style.kind == "text"
+        parts = []
+        for start in range(0, len(cells.distinct), _CELLS_BETWEEN_REPORTS):
+            some = cells.distinct[start : start + _CELLS_BETWEEN_REPORTS]
+            parts.append(self._texts(some) if is_text else self._parsed(some))
+            report()
+        values = np.concatenate(parts)
+        if (blank := _blank(values)).any():
+            self._blanks += int(np.count_nonzero(blank[cells.places]))
+            if not is_text:
+                self._note_odd(cells, blank)
+        if "percent" in self.traits:
+            self._note_percents(cells, values)
+        return values[cells.places]
+
     def _texts(self, cells: Sequence[Raw]) -> NDArray[Any]:
         """Equal cells share one string, so a category costs a pointer a row."""
-        tidy = unwrapped if self.style.is_code else lambda text: unicodedata.normalize("NFC", text)
-        texts = {cell: tidy(text_of(cell)) for cell in set(cells)}
-        kept = {cell: None if is_missing_text(text) else text for cell, text in texts.items()}
-        return np.array([kept[cell] for cell in cells], object)
+        texts = texts_of(cells)
+        joined = "\n".join(texts)
+        if self.style.is_code and not is_unwrapped(joined):
+            texts = list(map(unwrapped, texts))
+        elif not unicodedata.is_normalized("NFC", joined):
+            texts = [unicodedata.normalize("NFC", text) for text in texts]
+        values = np.array(texts, object)
+        values[missing_texts(texts)] = None
+        self.words += texts
+        return values
 
     def _parsed(self, cells: Sequence[Raw]) -> NDArray[Any]:
         if self._awaits_marks and not self._late_marks:
@@ -215,19 +241,26 @@ class ColumnReader:
         values = self._all_at_once(cells)
         if values is None:
             values = self._one_by_one(cells)
-        if "percent" in self.traits:
-            self._note_percents(cells, values)
         if self.style.rivals:
-            read = {cell for cell, blank in zip(cells, np.isnan(values), strict=True) if not blank}
+            read = list(compress(cells, ~np.isnan(values)))
             rivals = [r for r in self.style.rivals if all(r.parse(c) is not None for c in read)]
             self.style = replace(self.style, rivals=tuple(rivals))
         return values
 
-    def _note_percents(self, cells: Sequence[Raw], values: NDArray[Any]) -> None:
-        has_sign = [isinstance(cell, str) and ("%" in cell or "％" in cell) for cell in cells]
-        if len(places := np.flatnonzero(has_sign & (np.abs(values) > 0))):
-            self._percents.append(places + self._count)
-            self._telling.setdefault("percent", text_of(cells[places[0]]))
+    def _note_odd(self, cells: Repeats, blank: NDArray[np.bool_]) -> None:
+        is_odd = blank.copy()
+        is_odd[blank] = [not is_missing(cell) for cell in compress(cells.distinct, blank)]
+        rows = np.flatnonzero(is_odd[cells.places])
+        texts = np.array(texts_of(cells.distinct) if len(rows) else [], object)[cells.places[rows]]
+        self.odd.update(zip((rows + self._count).tolist(), texts.tolist(), strict=True))
+
+    def _note_percents(self, cells: Repeats, values: NDArray[Any]) -> None:
+        has_sign = [
+            isinstance(cell, str) and ("%" in cell or "％" in cell) for cell in cells.distinct
+        ]
+        if len(rows := np.flatnonzero((has_sign & (np.abs(values) > 0))[cells.places])):
+            self._percents.append(rows + self._count)
+            self._telling.setdefault("percent", text_of(cells.distinct[cells.places[rows[0]]]))
 
     def _all_at_once(self, cells: Sequence[Any]) -> NDArray[Any] | None:
         try:
@@ -244,22 +277,21 @@ class ColumnReader:
         return values
 
     def _one_by_one(self, cells: Sequence[Raw]) -> NDArray[Any]:
-        parsed = {cell: self.style.parse(cell) for cell in dict.fromkeys(cells)}
-        if odd := {
-            cell for cell, value in parsed.items() if value is None and not is_missing(cell)
-        }:
-            places = enumerate(cells, self._count)
-            self.odd.update({at: text_of(cell) for at, cell in places if cell in odd})
-        values = [parsed[cell] for cell in cells]
+        values = list(map(self.style.parse, cells))
         if self.style.kind == "date":
             return np.array([_NOT_A_TIME if v is None else v for v in values]).view("datetime64[s]")
-        read = [c for c, value in parsed.items() if isinstance(c, str) and value is not None]
+        parsed = zip(cells, values, strict=True)
+        read = [c for c, value in parsed if isinstance(c, str) and value is not None]
         read = [text_of(self.style.less_unit(cell)) for cell in read] if self.style.unit else read
         self.traits |= traits_of(read, self.style.mark)
         if "scale" in self.traits and (scales := scales_in(read)):
             self._scales |= scales
             self._telling.setdefault("scale", next(cell for cell in read if scales_in([cell])))
         return np.array(values, np.float64)
+
+
+def _blank(values: NDArray[Any]) -> NDArray[np.bool_]:
+    return ~values.astype(bool) if values.dtype == object else np.isnan(values)
 
 
 def _hundredth(value: float) -> float:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
+
 from engine.errors import InputError
 from engine.i18n import _
 
@@ -46,7 +48,7 @@ class Decoder:
 
     def __init__(self, encoding: str | None):
         self.name = encoding
-        self._chosen = encoding is not None
+        self._errors = "replace" if encoding else "strict"
         self._decoder: codecs.IncrementalDecoder | None = None
         if encoding:
             self._start(encoding)
@@ -60,28 +62,40 @@ class Decoder:
                 _("There is no encoding “{name}”.").format(name=name), "encoding"
             ) from None
         self.name = name
-        self._decoder = codecs.getincrementaldecoder(codec)("replace" if self._chosen else "strict")
+        self._decoder = codecs.getincrementaldecoder(codec)(self._errors)
+        self._is_utf8 = codecs.lookup(codec).name == "utf-8"
         self._keeps_ascii = "a\n".encode(codec).endswith(b"a\n")
 
     def utf8(self, data: bytes) -> bytes:
         """Empty data marks the end of the file."""
         if not self._decoder:
-            if data.isascii() and b"\0" not in data[:100]:
+            if _is_ascii(data) and b"\0" not in data[:100]:
                 return data
             self._start(_detect(data))
         assert self._decoder
-        if self._keeps_ascii and data.isascii() and not self._decoder.getstate()[0]:
+        if self._is_utf8:  # checked by `text`, or by pandas, which has no use for a second copy
+            return data
+        if self._keeps_ascii and _is_ascii(data) and not self._decoder.getstate()[0]:
             return data
         try:
             return self._decoder.decode(data, final=not data).encode(errors="replace")
         except UnicodeError:
-            if is_binary(data):
-                raise binary_error() from None
-            message = _("The file is not all {name} text. Choose its encoding to read it anyway.")
-            cut_off = _("The file is cut off in the middle of a character.")
-            raise InputError(
-                message.format(name=self.name) if data else cut_off, "encoding"
-            ) from None
+            raise self._error(data, is_cut_off=not data) from None
+
+    def text(self, piece: bytes) -> str:
+        """A piece that has been through `utf8`."""
+        try:
+            return piece.decode(errors=self._errors)
+        except UnicodeDecodeError as error:
+            raise self._error(piece, error.reason == "unexpected end of data") from None
+
+    def _error(self, data: bytes, is_cut_off: bool) -> InputError:
+        if is_binary(data):
+            return binary_error()
+        if is_cut_off:
+            return InputError(_("The file is cut off in the middle of a character."), "encoding")
+        message = _("The file is not all {name} text. Choose its encoding to read it anyway.")
+        return InputError(message.format(name=self.name), "encoding")
 
 
 def _detect(data: bytes) -> str:
@@ -113,6 +127,16 @@ def is_binary(text: bytes) -> bool:
     return len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) // 50, 2)
 
 
+def _is_ascii(data: bytes) -> bool:
+    """Like `count_of`, for the speed of numpy."""
+    return bool(np.frombuffer(data, np.uint8).max(initial=0) < 0x80)
+
+
+def count_of(byte: bytes, data: bytes) -> int:
+    """Several times quicker than `bytes.count`, and without the GIL."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+
+
 def pieces(file: BinaryIO, decoder: Decoder, sizes: Iterator[int]) -> Iterator[bytes]:
     """Line ends are as the file has them. Only the last piece may lack one."""
     rest = b""
@@ -141,12 +165,12 @@ def _end_of_rows(text: bytes) -> int:
     """After the last line end that is not inside a quoted cell."""
 
     def line_end(before: int) -> int:
-        # A final CR may be half of a CRLF.
+        # A final CR may be part of a CRLF, or of the CRCRLF that Python's csv writes on Windows.
         after_lf = text.rfind(b"\n", 0, before) + 1
-        return text.rfind(b"\r", after_lf, max(before - 1, 0)) + 1 or after_lf
+        return text.rfind(b"\r", after_lf, max(before - 2, 0)) + 1 or after_lf
 
     last = end = line_end(len(text))
-    quotes = text.count(b'"', 0, end) if b'"' in text else 0
+    quotes = count_of(b'"', text[:end]) if b'"' in text else 0
     while quotes % 2 and end and last - end < 1 << 16:
         start = line_end(end - 1)
         quotes -= text.count(b'"', start, end)

@@ -17,8 +17,31 @@ MAX_CELLS = 250_000_000
 MAX_COLUMNS = 5_000
 HEAD_ROWS = 300  # the table must start within these
 
+
 Raw = str | float  # a float is a cell that its workbook stores as a number
-Cells = Sequence[Raw] | NDArray[Any]  # an array of numbers needs no parsing
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Cells as the distinct ones and where each stands, so that each is read once."""
+
+    distinct: Sequence[Raw]
+    places: Indices  # for each row, an index into `distinct`
+
+    @classmethod
+    def of(cls, cells: Sequence[Raw] | NDArray[Any]) -> "Repeats":
+        cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        distinct = list(dict.fromkeys(cells))
+        if len(distinct) == len(cells):
+            return cls(cells, np.arange(len(cells)))
+        place_of = {cell: place for place, cell in enumerate(distinct)}
+        return cls(distinct, np.fromiter(map(place_of.get, cells), np.intp, len(cells)))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+Cells = Sequence[Raw] | Repeats | NDArray[Any]  # an array of numbers needs no parsing
 
 _MISSING = frozenset(
     {
@@ -41,6 +64,7 @@ _MISSING = frozenset(
         *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
     }
 )
+_LONGEST_MISSING = max(map(len, _MISSING))
 # These can be a real category ("Discount: none"), so only numbers and dates lose them.
 _NO_VALUE = _MISSING | {
     "none",
@@ -72,6 +96,11 @@ class Row(NamedTuple):
         return [index for index, cell in enumerate(self.cells) if text_of(cell)]
 
     @property
+    def opening(self) -> str:
+        """The first cell that is filled."""
+        return next(filter(None, map(text_of, self.cells)), "")
+
+    @property
     def text(self) -> str:
         return " | ".join(filter(None, map(text_of, self.cells)))
 
@@ -90,7 +119,8 @@ class Block:
         return cls(np.array([row.number for row in rows], np.int64), columns[:width])
 
     def part(self, start: int, stop: int | None = None) -> "Block":
-        return Block(self.numbers[start:stop], [cells[start:stop] for cells in self.columns])
+        columns: Sequence[Any] = self.columns  # only a sheet's are cut, and it has no Repeats
+        return Block(self.numbers[start:stop], [cells[start:stop] for cells in columns])
 
     def rows(self) -> list[Row]:
         lists = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns)
@@ -112,13 +142,23 @@ def text_of(cell: Raw) -> str:
     return cell.strip() if isinstance(cell, str) else cell_text(cell)
 
 
+def texts_of(cells: Sequence[Any]) -> list[str]:
+    try:
+        return list(map(str.strip, cells))
+    except TypeError:  # a workbook's numbers among text
+        return list(map(text_of, cells))
+
+
 def narrow(text: str) -> str:
     """Full-width and typographic characters as their plain twins. NFKC would make 10² into 102."""
     return (text if text.isascii() else text.translate(_NARROW)).strip()
 
 
-def is_missing_text(text: str) -> bool:
-    return text.lower() in _MISSING
+def missing_texts(texts: Sequence[str]) -> list[int]:
+    """The places of those that stand for no value, even in a column of text."""
+    if min(map(len, texts)) > _LONGEST_MISSING:
+        return []
+    return [place for place, text in enumerate(texts) if text.lower() in _MISSING]
 
 
 def is_missing(cell: Raw) -> bool:

@@ -37,10 +37,10 @@ class Layout:
 
 @lru_cache(maxsize=4096)
 def sort_of(cell: Raw) -> Sort:
-    if is_missing(cell):
-        return "blank"
     if parse_number(cell, ".") is not None or parse_number(cell, ",") is not None:
         return "number"
+    if is_missing(cell):
+        return "blank"
     text = text_of(cell)
     is_date = re.search(r"\d", text) and any(
         parse_date(text, f) is not None for f in ("dmy", "mdy", "ymd")
@@ -64,7 +64,7 @@ def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = T
         if header_row == 0:
             start = top
     sample = survey.observations(start)
-    is_table = survey.is_table(start) and text_of(head[0].cell(head[0].filled[0])) != _REPORT_TITLE
+    is_table = survey.is_table(start) and head[0].opening != _REPORT_TITLE
     return Layout(
         above + head[:top], head[top:start], head[start:], sample or head[start:], is_table
     )
@@ -273,12 +273,12 @@ class _Survey:
 
 def _is_detail(row: Row) -> bool:
     """As in "Exported:, 2024-01-31"."""
-    return text_of(row.cell(row.filled[0])).endswith((":", "：", "="))
+    return row.opening.endswith((":", "：", "="))
 
 
 def _is_caption(row: Row) -> bool:
     """As in "Source: the lab", "# exported today" or "Table 3"."""
-    return bool(_CAPTION.search(text_of(row.cell(row.filled[0]))))
+    return bool(_CAPTION.search(row.opening))
 
 
 def _is_year(text: str) -> bool:

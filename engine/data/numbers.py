@@ -40,7 +40,9 @@ _NUMBER = {
 _ORDINARY = {mark: re.compile(rf"-?[0-9]{{1,99}}(?:[{mark}][0-9]+)?") for mark in OTHER_MARK}
 _TIDY_LINES = {
     mark: re.compile(
-        rf"(?: *+(?:[-+]?\$?(?:{_digits(mark)})(?:[eE][-+]?\d\d?)?%? *+)?\n)*+", re.ASCII
+        rf"(?:{_ORDINARY[mark].pattern}\n"
+        rf"| *+(?:[-+]?\$?(?:{_digits(mark)})(?:[eE][-+]?\d\d?)?%? *+)?\n)*+",
+        re.ASCII,
     )
     for mark in OTHER_MARK
 }
@@ -81,6 +83,11 @@ def unwrapped(cell: str) -> str:
     text = narrow(cell)
     wrapped = _AS_TEXT.fullmatch(text)
     return (wrapped[1] or wrapped[2] or "") if wrapped else text
+
+
+def is_unwrapped(lines: str) -> bool:
+    """Whether `unwrapped` would leave every line as it is."""
+    return lines.isascii() and "'" not in lines and "=" not in lines
 
 
 def scales_in(cells: Sequence[str]) -> set[str]:

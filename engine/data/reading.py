@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from statistics import mode
 
 import numpy as np
 
-from engine.arrays import Indices
+from engine.arrays import Growing, Indices
 from engine.data.columns import ColumnReader
 from engine.data.conventions import habits_like, with_percent_doubt
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
@@ -31,7 +32,6 @@ from engine.table import Column, Table
 _SAMPLE_ROWS = 100
 _CLOSING_ROWS = 15
 _SAMPLE_CELLS = 20_000
-_CELLS_BETWEEN_REPORTS = 8_000
 
 
 class Ledger:
@@ -128,27 +128,24 @@ class Reading:
 
     def _read_cells(self, styles: Sequence[Style]) -> None:
         expected = self.grid.height
-        capacity = min(expected + expected // 16, MAX_CELLS // self.width)
+        capacity = min(expected + expected // 3, MAX_CELLS // self.width)  # unused room is free
         self.columns = [
             ColumnReader(*c, capacity) for c in zip(self.names, styles, self.samples, strict=True)
         ]
         plain = [column.plain_mark for column in self.columns]
-        numbers: list[Indices] = [np.empty(0, np.int64)]
+        numbers = Growing(np.int64, capacity)
         with closing(self.grid.blocks(self.layout.body[0].number, self.width, plain)) as blocks:
             for block in blocks:
                 if not len(block.numbers):
                     self.progress(0)
                     continue
-                numbers.append(block.numbers)
-                check_size(len(self.columns[0].values) + len(block.numbers), self.width)
-                done = min(block.numbers[-1] / expected, 1)
+                numbers.extend(block.numbers)
+                check_size(len(numbers.values), self.width)
+                report = partial(self.progress, min(int(block.numbers[-1]) / expected, 1))
                 for column, cells in zip(self.columns, block.columns, strict=True):
-                    is_ready = isinstance(cells, np.ndarray) and column.style.kind == "number"
-                    step = len(cells) if is_ready else _CELLS_BETWEEN_REPORTS
-                    for start in range(0, len(cells), step):
-                        column.add(cells[start : start + step])
-                        self.progress(float(done))
-        self.numbers = np.concatenate(numbers)
+                    column.add(cells, report)
+                report()
+        self.numbers = numbers.values
 
     def _list_gaps(self) -> None:
         """A Grid passes over empty rows; they are the numbers that nothing else accounts for."""
@@ -245,7 +242,7 @@ class Reading:
 
 def _less_summaries(rows: list[Row]) -> list[Row]:
     """Labels such as "Total", and the "SEM" under it, must not make a column look like text."""
-    labels = [text_of(row.cell(row.filled[0])) for row in rows]
+    labels = [row.opening for row in rows]
     closing = range(max(len(rows) - _CLOSING_ROWS, 3), len(rows))
     end = next((at for at in closing if is_summary_label(labels[at])), len(rows))
     pairs = zip(rows[:end], labels, strict=False)

@@ -60,8 +60,8 @@ class Body:
 
     def _wordy(self) -> list[int]:
         """Rows without one value, and with words where values belong."""
-        odd = {at for column in self.valued for at in column.odd}
-        return sorted(at for at in odd if self.void[at] and self.kept[at])
+        void = np.flatnonzero(self.void & self.kept).tolist()
+        return sorted({at for column in self.valued for at in column.odd.keys() & void})
 
     def _words(self, at: int) -> int:
         self.progress(1)  # the rules ask this of every row that they examine

@@ -13,6 +13,7 @@ from engine.i18n import _
 
 CHARACTERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "wide-comma": "，"}
 _NAMES = {character: name for name, character in CHARACTERS.items()}
+_MISTAKEN = ",，\t"
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|([^ \t\u3000]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^ \t\u3000]+(?: [^ \t\u3000]+)*)')
@@ -120,9 +121,14 @@ class Splitter:
             *rows, end = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         except csv.Error:
             return None
-        if self.separator in ("comma", "wide-comma") and ("，" in text or "\t" in text):
+        if self.may_mend(text):
             rows = _mended(rows, self.width)
         return rows if end == [_END] else None
+
+    def may_mend(self, text: str) -> bool:
+        """Whether some separators in this text may have been typed as other characters."""
+        others = _MISTAKEN.replace(self.character, "")
+        return self.separator in ("comma", "wide-comma") and any(c in text for c in others)
 
     def _spaced(self, line: str) -> list[str]:
         line = re.sub(r"^\s*(?:[#%]|Data:)\s+", "", line) if line[:1] in "#%D" else line
@@ -139,6 +145,6 @@ def _mended(rows: list[list[str]], width: int) -> list[list[str]]:
     width = width or mode([len(row) for row in rows if len(row) > 1] or [0])
     mended = []
     for row in rows:
-        cells = re.split("[,，\t]", ",".join(row)) if len(row) < width else row
+        cells = re.split(f"[{_MISTAKEN}]", ",".join(row)) if len(row) < width else row
         mended.append(cells if len(cells) == width else row)
     return mended

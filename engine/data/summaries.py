@@ -48,7 +48,7 @@ class Summaries:
         """One "Total" within a table may be a firm; one for each group of rows is not."""
         found: list[int] = []
         for column in (c for c in self.body.columns[:3] if c.style.kind == "text"):
-            for word in (_SUBTOTALS | _TOTALS).intersection(column.values.tolist()):
+            for word in (_SUBTOTALS | _TOTALS).intersection(column.words):
                 places = np.flatnonzero(column.values == word).tolist()
                 is_minority = len(places) * 2 <= len(column.values)
                 if (word in _SUBTOTALS or len(places) > 1) and is_minority:
@@ -121,8 +121,11 @@ class Summaries:
 
     def _labels_among_values(self) -> list[int]:
         """Where a number or a date belongs, "Total" is nobody's name."""
-        cells = (cell for column in self.body.valued for cell in column.odd.items())
-        return sorted({at for at, text in cells if is_summary_label(text)})
+        found: set[int] = set()
+        for column in self.body.valued:
+            if labels := set(filter(is_summary_label, set(column.odd.values()))):
+                found.update(at for at, text in column.odd.items() if text in labels)
+        return sorted(found)
 
     def _at_either_end(self) -> list[int]:
         body = self.body
@@ -179,14 +182,12 @@ class Summaries:
             return False
         shares = []
         for column in columns:
-            values, total = column.values[:at], column.values[at]
+            terms, total = column.values[:at], column.values[at]
+            if not (counted := covered & ~np.isnan(terms)).all():
+                terms = np.where(counted, terms, 0)
             with np.errstate(all="ignore"):
-                if (
-                    not abs(values.sum(where=covered & ~np.isnan(values)) - total)
-                    < abs(total) / 1e9
-                ):
+                if not abs(terms.sum() - total) < abs(total) / 1e9:
                     return False
-                terms = np.nan_to_num(values[covered])
                 shares += [terms / total] if np.count_nonzero(terms) >= 4 else []
         if any(not np.allclose(other, shares[0]) for other in shares[1:]):
             return True
@@ -218,9 +219,10 @@ def _group_labels(column: ColumnReader) -> Iterator[tuple[int, str]]:
     """The cells worded like "East Total". A long column is searched only if an end has one."""
     if column.style.kind != "text":
         words = {text for text in set(column.odd.values()) if group_word(text)}
-        yield from ((at, text) for at, text in column.odd.items() if text in words)
+        if words:
+            yield from ((at, text) for at, text in column.odd.items() if text in words)
         return
     ends = {*column.values[:_ROWS_AT_EACH_END], *column.values[-_ROWS_AT_EACH_END:]} - {None}
     if any(map(group_word, ends)):
-        words = set(filter(group_word, set(column.values.tolist()) - {None}))
+        words = set(filter(group_word, set(column.words)))
         yield from ((at, text) for at, text in enumerate(column.values) if text in words)

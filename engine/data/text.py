@@ -1,20 +1,16 @@
 """A text file as a Grid. Python splits small files and untidy stretches; pandas the rest."""
 
 import io
-import os
 import re
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, repeat
-from statistics import mode
-from typing import Any, BinaryIO
+from itertools import repeat
+from typing import BinaryIO
 
 import numpy as np
 
-from engine.data.encoding import Decoder, binary_error, is_binary, pieces, too_long_error
-from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
+from engine.data.encoding import Decoder, binary_error, count_of, is_binary, pieces, too_long_error
+from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Row, check_size
 from engine.data.options import ImportOptions
 from engine.data.separators import Splitter, find_separator, named
 from engine.errors import InputError
@@ -22,13 +18,10 @@ from engine.i18n import _
 from engine.progress import Progress
 
 SMALL_PIECE = 1 << 15
-LARGE_PIECE = 1 << 22
+LARGE_PIECE = 1 << 20
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
 _LARGE_HEAD = 1 << 20
-_THREADS = min(os.cpu_count() or 1, 4)  # pandas parses without the GIL
-_AHEAD = _THREADS + 2  # so that no thread idles while a finished piece is stored
 _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=.\"?[,;]*)$", re.M)
-_USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
 
 
 class TextGrid:
@@ -70,7 +63,7 @@ class TextGrid:
             wanted = HEAD_ROWS if len(head) < _LARGE_HEAD else 3  # a few very wide rows will do
             if lines > self._header_row + wanted and head.strip():
                 break
-        return _text(head).removeprefix("\ufeff"), rest
+        return self._text(head).removeprefix("\ufeff"), rest
 
     def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         if self.height * width > MAX_CELLS:
@@ -80,25 +73,26 @@ class TextGrid:
         text, rest = self._open()
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
         if self._size <= LARGE_FILE or self.separator == "none" or self._splitter.by_phrase:
-            yield from (self._block(_text(piece), width, first_row) for piece in rest)
+            yield from (self._block(self._text(piece), width, first_row) for piece in rest)
             return
+        from engine.data.bulk import BulkParser
+
         self._piece_size = LARGE_PIECE
-        with closing(_in_threads(lambda piece: self._parse(piece, plain), rest)) as parsed:
+        with closing(BulkParser(self._splitter, plain).parse(rest)) as parsed:
             for piece, columns in parsed:
                 if columns:
                     start, self.height = self.height, self.height + len(columns[0])
                     yield Block(np.arange(start + 1, self.height + 1), columns)
                     continue
                 for part in pieces(io.BytesIO(piece), Decoder("utf-8"), repeat(SMALL_PIECE)):
-                    yield self._block(_text(part), width, first_row)
+                    yield self._block(self._text(part), width, first_row)
 
     def _count_lines(self, width: int) -> None:
         """Refuses a table past the limit without parsing it."""
         self._file.seek(0)
         lines = 0
         while data := self._file.read(LARGE_PIECE):
-            feeds = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-            lines += int(feeds) or data.count(b"\r")
+            lines += count_of(b"\n", data) or count_of(b"\r", data)
             check_size(lines - self._header_row - HEAD_ROWS, width)
             self._progress(0)
 
@@ -139,64 +133,7 @@ class TextGrid:
         starts = (str(row.cells[0]) for row in (before[-1], last))
         return len(last.cells) > 1 or all(re.match(r"\W*\d", start) for start in starts)
 
-    def _parse(self, piece: bytes, plain: Sequence[str | None]) -> list[Cells] | None:
-        """The columns of a piece, if pandas finds it regular."""
-        import pandas as pd
-
-        separator = self._splitter.character
-        if not piece.endswith((b"\n", b"\r")) or b"\0" in piece:
-            return None
-        if not separator.isascii():
-            piece, separator = piece.replace(separator.encode(), b"\x1f"), "\x1f"
-        mark = mode([mark for mark in plain if mark and mark != separator] or ["."])
-        bare = [index for index, own in enumerate(plain) if own == mark]
-        others = [index for index, own in enumerate(plain) if own != mark]
-        try:
-            frame = pd.read_csv(
-                io.BytesIO(piece),
-                sep=r"\s+" if separator == "spaces" else separator,
-                header=None,
-                decimal=mark,
-                dtype=dict.fromkeys(others, object) or None,
-                na_values=dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=b'"' in piece and b' "' in piece,  # it slows every cell
-                low_memory=False,
-            )
-        except (ValueError, OverflowError):
-            return None
-        columns = [_cells(series) for _name, series in frame.items()]
-        if len(columns) != len(plain) or any(cells is None for cells in columns):
-            return None
-        has_gaps = separator == "spaces" and frame.iloc[:, -1].isin([np.nan, ""]).any()
-        return None if has_gaps else columns
-
-
-def _cells(series: Any) -> Any:
-    if series.dtype.kind in "iuf":
-        return series.to_numpy()
-    cells = series.to_numpy(object, na_value="").tolist()
-    return cells if set(map(type, cells)) == {str} else None
-
-
-def _text(data: bytes) -> str:
-    text = data.decode().replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\0", "").removesuffix("\x1a")
-
-
-def _in_threads(
-    work: Callable[[bytes], Any], items: Iterator[bytes]
-) -> Generator[tuple[bytes, Any]]:
-    """In order, and only a little ahead, so that memory stays bounded and cancelling is quick."""
-    pool = ThreadPoolExecutor(_THREADS)
-    waiting: deque[tuple[bytes, Future[Any]]] = deque()
-    try:
-        for item in chain(items, [b""]):
-            if item:
-                waiting.append((item, pool.submit(work, item)))
-            while len(waiting) > (_AHEAD if item else 0):
-                done, future = waiting.popleft()
-                yield done, future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def _text(self, piece: bytes) -> str:
+        text = self._decoder.text(piece)
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\0", "").removesuffix("\x1a")

@@ -15,6 +15,7 @@ _SIMPLE = (
 )
 # A capital that touches its digits makes a code, as in 1A, or a scale, as in 3K.
 _QUANTITY = re.compile(
+    r"(?![-+\d.,]*$)"  # most cells are bare numbers, and this passes over them quickly
     rf"(?P<number>.*?\d(?:[万亿])?)"
     rf"(?: ?(?P<unit>(?:{_SIMPLE}|元(?=/))(?:[/·]{_SIMPLE})*)| (?P<capital>[AKCF]))"
 )

@@ -41,10 +41,10 @@ def figures(folder):
         for index, row in enumerate([NAMES, *data.tolist()]):
             sheet.write_row(index, 0, row)
 
-    bare = best_time(lambda: pd.read_csv(clean), 5)
-    for work, path, limit in (("Clean", clean, 1.2), ("Messy", messy, 2)):
-        ours = best_time(lambda path=path: load(path), 5)
-        yield slower(f"{work} CSV, 1,000,000 x 11", ours, bare, "pandas.read_csv", at_most=limit)
+    yield beside_pandas("Clean CSV, 1,000,000 x 11", clean, clean, 1.2)
+    for work, path, limit in other_clean_files(folder, data):
+        yield beside_pandas(work, path, path, limit)
+    yield beside_pandas("Messy CSV, 1,000,000 x 11", messy, clean, 2)
     peer = best_time(lambda: pd.read_excel(book, engine="openpyxl"), 1)
     yield faster("xlsx, 100,000 x 11", best_time(lambda: load(book)), peer, "openpyxl", at_least=5)
 
@@ -63,6 +63,33 @@ def figures(folder):
     yield Figure("Its memory, with the reading process", "", peak, "MB", at_most=1000)
     wait = max(map(longest_wait_to_cancel, (clean, messy)))
     yield Figure("Cancel while opening a CSV", seconds(wait), wait * 1e3, "ms", at_most=300)
+
+
+def beside_pandas(work, path, pandas_path, limit):
+    """The medians of runs taken in turn, so that both meet the same machine and the same heap."""
+    pairs = [
+        (best_time(lambda: load(path), 1), best_time(lambda: pd.read_csv(pandas_path), 1))
+        for _ in range(11)
+    ]
+    return slower(work, *np.median(pairs, axis=0), "pandas.read_csv", at_most=limit)
+
+
+def other_clean_files(folder, data):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(np.tile(data, (10, 1)), columns=NAMES)
+    short, count = frame.round(3), len(frame)
+    cities = rng.choice(["北京", "上海", "New York", "Köln"], count)
+    minutes = pd.date_range("2020-01-01", periods=count, freq="min")
+    for work, table, limit in [
+        ("With 17 digits", frame, 1.2),
+        ("With whole numbers", frame.astype(int), 1.2),
+        ("With 2% of the cells blank", short.mask(rng.random(frame.shape) < 0.02), 1.2),
+        ("With a column of categories", short.assign(x0=cities), 1.2),
+        ("With a column of distinct names", short.assign(x0="id" + frame.index.astype(str)), 1.2),
+        ("With a column of times, which pandas leaves as text", short.assign(x0=minutes), None),
+    ]:
+        table.to_csv(folder / "other.csv", index=False)
+        yield work, folder / "other.csv", limit
 
 
 def added_memory(path):

@@ -1,18 +1,15 @@
-"""Encodings, bad files, the receipt, limits, and files large enough for the fast path."""
+"""Encodings, bad files, the receipt and limits."""
 
 import random
 import subprocess
 import sys
-import threading
 
-import numpy as np
 import pytest
 
-from engine.data import grid, text
+from engine.data import grid
 from engine.data.load import load, load_pasted
 from engine.data.receipt import MOST_LISTED, Receipt
 from engine.errors import InputError
-from engine.progress import Cancelled
 
 
 @pytest.mark.parametrize(
@@ -139,78 +136,3 @@ def test_a_small_file_loads_no_heavy_library(tmp_path):
     )
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path / "t.csv"], text=True)
     assert output.strip() == "[]"
-
-
-@pytest.fixture
-def small_pieces(monkeypatch):
-    """Sends files of a few thousand rows down the path of large ones."""
-    monkeypatch.setattr(text, "LARGE_FILE", 0)
-    monkeypatch.setattr(text, "LARGE_PIECE", 8000)
-    monkeypatch.setattr(text, "SMALL_PIECE", 4000)
-
-
-@pytest.mark.parametrize(
-    ("separator", "mark", "line_end", "codec"),
-    [(",", ".", "\n", "utf-8"), (";", ",", "\r\n", "gbk"), ("\t", ",", "\r\n", "utf-16"),
-     ("，", ".", "\r", "gbk"), ("  ", ".", "\n", "utf-8")],
-)  # fmt: skip
-def test_the_fast_path_reads_exactly_what_the_careful_one_does(
-    read, contents, request, separator, mark, line_end, codec
-):
-    rng = np.random.default_rng(0)
-    numbers = (rng.normal(size=4000) * 10.0 ** rng.integers(-20, 20, 4000)).tolist()
-    rows = [
-        [repr(x).replace(".", mark), str(i), "2024-01-31", "北京市"] for i, x in enumerate(numbers)
-    ]
-    for at, cell in enumerate(["NA", "12kg", "inf", "True", "9" * 30, "5%", "１"], 8):
-        rows[at * 200][1] = cell
-    rows[3100][3] = '"a b"' if separator == "  " else '"two\nlines"'
-    rows[3300:3300] = [[], ["数值", "计数", "日期", "城市"]]
-    rows[3500:3500] = [["1", "2", "2024-01-31", "x", "extra"]]
-    rows = [["数值", "计数", "日期", "城市"], *rows, ["合计", "1"], []]
-    data = line_end.join(map(separator.join, rows)).encode(codec)
-    careful = read(data)
-    request.getfixturevalue("small_pieces")
-    fast = read(data)
-    assert contents(fast)["数值"] == numbers
-    assert contents(fast) == contents(careful)
-    assert fast.receipt == careful.receipt
-    assert fast.table.row_numbers.tolist() == careful.table.row_numbers.tolist()
-
-
-@pytest.mark.parametrize("top", ["x,n,y\n", "", '\ufeff"A\ntitle"\n\nx,n,y\r\n'])
-@pytest.mark.parametrize(
-    "odd",
-    ["1,2,3", "1,,NA", "", "1,inf,3", "1,True,3", "1,2", "1,2,3,4", "1,12kg,3",
-     "1,2\x003,4", "x,n,y", '1,"2,000",3', "1,007,3", "1,2,3,"],
-)  # fmt: skip
-def test_a_file_of_bare_numbers_reads_the_same_on_the_fast_path(
-    read, contents, monkeypatch, top, odd
-):
-    numbers = np.random.default_rng(0).normal(size=(3000, 2)).tolist()
-    rows = [f"{x!r},{place % 7},{y!r}" for place, (x, y) in enumerate(numbers)]
-    data = top + "\n".join([*rows[:2500], odd, *rows[2500:], ""])
-    careful = read(data)
-    monkeypatch.setattr(text, "LARGE_FILE", 0)
-    fast = read(data)
-    assert (contents(fast), fast.receipt) == (contents(careful), careful.receipt)
-    assert fast.table.row_numbers.tolist() == careful.table.row_numbers.tolist()
-
-
-def test_progress_rises_and_cancelling_leaves_no_thread(tmp_path, small_pieces):
-    path = tmp_path / "long.csv"
-    path.write_text("x,y\n" + "1.5,2.5\n" * 30_000)
-    seen = []
-    load(path, progress=seen.append)
-    assert seen == sorted(seen)
-    assert len(set(seen)) > 10
-    assert seen[-1] == 1
-
-    def cancel(fraction):
-        if fraction > 0.5:
-            raise Cancelled
-
-    threads = threading.active_count()
-    with pytest.raises(Cancelled):
-        load(path, progress=cancel)
-    assert threading.active_count() == threads

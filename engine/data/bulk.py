@@ -1,0 +1,122 @@
+"""The regular stretches of a large text file, parsed by pandas on several cores.
+
+`read_csv` on each piece would build its buffers anew and take the GIL to read, which costs a third
+more. So a tokenizer is kept and handed one piece after another, as pandas' own parallel reader
+does. That is not public API: pyproject.toml holds pandas to the series that the tests have checked.
+"""
+
+import io
+from collections import defaultdict, deque
+from collections.abc import Generator, Iterator, Sequence
+from statistics import mode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.data.grid import Cells, Repeats
+from engine.data.separators import Splitter
+from engine.data.threads import map_in_threads
+
+_USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
+_STAND_IN = "\x1f"  # for a separator of several bytes
+
+
+class BulkParser:
+    def __init__(self, splitter: Splitter, plain: Sequence[str | None]):
+        """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
+        self._splitter = splitter
+        self._separator = splitter.character if splitter.character.isascii() else _STAND_IN
+        self._plain = plain
+        self._idle: dict[bool, deque[Any]] = defaultdict(deque)
+
+    def parse(self, pieces: Iterator[bytes]) -> Generator[tuple[bytes, list[Cells] | None]]:
+        """Each piece with its columns, if it is regular."""
+        # Once it has freed a block this large, glibc reuses smaller ones and does not hand them
+        # back to the system. That spares a program's first load many page faults.
+        np.empty(1 << 24, np.uint8)
+        return map_in_threads(lambda piece: (piece, self._columns(piece)), pieces)
+
+    def _columns(self, piece: bytes) -> list[Cells] | None:
+        if not piece.endswith((b"\n", b"\r")):
+            return None
+        columns = self._tokenized(piece, skips_spaces=False)  # skipping them slows every cell
+        if not columns or any(map(_texts, columns)):  # bare numbers need neither search
+            if b"\0" in piece:
+                return None
+            if _has_space_before_quote(piece):
+                columns = self._tokenized(piece, skips_spaces=True)
+        return None if not columns or self._hides_short_rows(piece, columns) else columns
+
+    def _hides_short_rows(self, piece: bytes, columns: list[Cells]) -> bool:
+        """pandas pads a short row with blanks, where the splitter may mend it or leave it out."""
+        splitter, last = self._splitter, columns[-1]
+        if not (np.isnan(last).any() if isinstance(last, np.ndarray) else "" in _texts(last)):
+            return False
+        if splitter.separator == "spaces":
+            return True
+        has_strays = any(splitter.may_mend("".join(_texts(cells))) for cells in columns)
+        whole = len(last) * (len(columns) - 1)
+        return has_strays and piece.count(splitter.character.encode()) != whole
+
+    def _tokenized(self, piece: bytes, skips_spaces: bool) -> list[Cells] | None:
+        if piece.endswith(b"\r\r\n"):  # pandas would see an empty row after each
+            piece = piece.replace(b"\r\r\n", b"\n")
+        if self._separator == _STAND_IN:
+            piece = piece.replace(self._splitter.character.encode(), _STAND_IN.encode())
+        try:
+            tokenizer = self._idle[skips_spaces].pop()
+        except IndexError:
+            tokenizer = self._tokenizer(skips_spaces)
+        try:
+            tokenizer.load_buffer(piece)
+            columns = [_cells(array) for array in tokenizer.read().values()]
+        except (ValueError, OverflowError):
+            return None  # and the tokenizer is not used again, since rows are left in it
+        self._idle[skips_spaces].append(tokenizer)
+        return columns
+
+    def _tokenizer(self, skips_spaces: bool) -> Any:
+        separator = self._separator
+        mark = mode([mark for mark in self._plain if mark and mark != separator] or ["."])
+        bare = [index for index, own in enumerate(self._plain) if own == mark]
+        others = [index for index, own in enumerate(self._plain) if own != mark]
+        tokenizer = pd.read_csv(
+            io.BytesIO(),
+            iterator=True,
+            sep=r"\s+" if separator == "spaces" else separator,
+            names=range(len(self._plain)),
+            decimal=mark,
+            dtype=dict.fromkeys(others, object) or None,
+            na_values=dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=skips_spaces,
+        )._engine._reader
+        tokenizer.trim_after_read = False
+        tokenizer.defer_pa_wrap = False  # or, where pyarrow is installed, text is not an array
+        tokenizer.block_workers = 8  # enough for it to convert by rows, which needs the GIL less
+        return tokenizer
+
+
+def _cells(array: Any) -> Cells:
+    if array.dtype.kind in "iuf":
+        return array
+    places, found = pd.factorize(np.asarray(array, object))
+    distinct = found.tolist()
+    if not {str}.issuperset(map(type, distinct)):
+        raise ValueError("True, or a very long number, has lost its spelling")
+    if places.min() < 0:  # a missing cell, which -1 takes from the end
+        distinct.append("")
+    return Repeats(distinct, places)
+
+
+def _texts(cells: Any) -> Sequence[Any]:
+    return cells.distinct if isinstance(cells, Repeats) else ()
+
+
+def _has_space_before_quote(piece: bytes) -> bool:
+    if b'"' not in piece or b" " not in piece:
+        return False
+    codes = np.frombuffer(piece, np.uint8)  # many times quicker than searching for the pair
+    return bool(((codes[:-1] == ord(" ")) & (codes[1:] == ord('"'))).any())
