@@ -8,10 +8,13 @@ import zipfile
 from array import array
 from collections.abc import Iterator
 from datetime import date
+from html import unescape
 from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
+
+from engine.data import ods
 
 # The reader allocates the whole rectangle around a sheet's cells, at 32 bytes a cell.
 MOST_SPARSE_CELLS = 20_000_000
@@ -32,7 +35,7 @@ def serve(path: Path, pipe: Connection) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         parts = _small_parts(path)
-        if _ods_extent(parts.get("content.xml", b"")) > MOST_SPARSE_CELLS / 2:
+        if ods.extent(parts.get("content.xml", b"")) > MOST_SPARSE_CELLS / 2:
             raise TooSparseError
         with path.open("rb") as file:  # by content: a path would be judged by its extension
             book = CalamineWorkbook.from_filelike(file)
@@ -40,14 +43,13 @@ def serve(path: Path, pipe: Connection) -> None:
         visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
         active = _active_sheet(path, parts, book.sheet_names)
         pipe.send(([s.name for s in sheets], sorted(visible, key=lambda name: name != active)))
+        is_ods = "content.xml" in parts or b"opendocument" in parts.get("mimetype", b"")
+        ods_merges = ods.merges(path) if is_ods else {}
         while name := pipe.recv():
             if _xlsx_extent(parts, book.sheet_names.index(name)) > MOST_SPARSE_CELLS:
                 raise TooSparseError
-            has_merges = "content.xml" not in parts and b"opendocument" not in parts.get(
-                "mimetype", b""
-            )
-            sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-            for block in _blocks(sheet, sheet.merged_cell_ranges if has_merges else []):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            for block in _blocks(sheet, ods_merges[name] if is_ods else sheet.merged_cell_ranges):
                 pipe.send(block)
             pipe.send(None)
     except EOFError:
@@ -57,7 +59,7 @@ def serve(path: Path, pipe: Connection) -> None:
         pipe.send("TooSparseError" if too_large else type(error).__name__)
 
 
-def _blocks(sheet: Any, merges: list[Any]) -> Iterator[tuple[list[int], list[Any]]]:
+def _blocks(sheet: Any, merges: list[ods.Merge]) -> Iterator[tuple[list[int], list[Any]]]:
     if sheet.start is None:
         return
     left, width = sheet.start[1], sheet.width
@@ -115,8 +117,6 @@ def _small_parts(path: Path) -> dict[str, bytes]:
 
 def _active_sheet(path: Path, parts: dict[str, bytes], names: list[str]) -> str | None:
     if match := re.search(rb'"ActiveTable"[^>]*>([^<]*)', parts.get("settings.xml", b"")):
-        from html import unescape
-
         return unescape(match[1].decode())
     index = 0
     if match := re.search(rb'activeTab="(\d+)"', parts.get("xl/workbook.xml", b"")):
@@ -139,22 +139,3 @@ def _xlsx_extent(parts: dict[str, bytes], index: int) -> int:
     letters = max({letters for letters, _row in cells}, key=lambda name: (len(name), name))
     width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
     return width * max(int(row) for _letters, row in cells)
-
-
-def _ods_extent(xml: bytes) -> int:
-    """The same for all the sheets of an ods file, whose rows and cells can stand for many."""
-    total = rows = columns = height = width = 0
-    for tag, attributes in re.findall(
-        rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^>]*)", xml
-    ):
-        repeated = re.search(rb'-repeated="(\d+)"', attributes)
-        count = int(repeated[1]) if repeated else 1
-        if tag == b"table":
-            total, rows, height, width = total + height * width, 0, 0, 0
-        elif tag == b"table-row":
-            rows, columns = rows + count, 0
-        else:
-            columns += count
-            if b"value-type" in attributes:
-                height, width = rows, max(width, columns)
-    return total + height * width

@@ -93,6 +93,24 @@ def test_merged_cells(read, contents):
     assert contents(source) == {"g": ["p", "p", "q", "q"], **BASE}
 
 
+def test_merged_cells_in_ods(read, contents):
+    def row(start, x, y):
+        cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+        margin = '<table:table-cell table:number-columns-repeated="2"/>'
+        return f"<table:table-row>{margin}{start}{cell.format(x)}{cell.format(y)}</table:table-row>"
+
+    group = (
+        '<table:table-cell office:value-type="string" table:number-columns-spanned="1" '
+        'table:number-rows-spanned="2"><text:p>{}</text:p></table:table-cell>'
+    )
+    covered = "<table:covered-table-cell/>"
+    starts = [group.format("p"), covered, group.format("q"), covered]
+    gap = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    body = "".join(map(row, starts, BASE["x"], BASE["y"]))
+    source = read(ods([["", "", "g", "x", "y"]], gap + body))
+    assert contents(source) == {"g": ["p", "p", "q", "q"], **BASE}
+
+
 def test_the_sheet_is_the_active_one_if_it_holds_a_table(read):
     report = [["SUMMARY OUTPUT"], [], *ROWS]
     sheets = {"Cover": [["Sales"], ["Version", 2]], "Report": report, "Old": ROWS, "New": ROWS}
