@@ -43,7 +43,8 @@ def find_separator(head: str) -> str:
     if candidates == [","] and _is_one_column(lines):
         return "none"
     others = "".join(c for c in candidates if c != ",")
-    if others and all(_commas_are_in_values(line, others) for line in sample[:-3] or sample):
+    rows = [line for line in sample if "," in line]
+    if others and all(_commas_are_in_values(line, others) for line in rows[:-3] or rows):
         candidates = list(others)
     # A character within the text of cells comes a varying number of times to a line.
     even = {c: _lines_alike(lines[-60:], c) for c in candidates}

@@ -50,7 +50,7 @@ def words(rng, count):
     return cells, cells
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", [*range(300), 990])
 def test_round_trip(read, contents, seed):
     rng = random.Random(seed)
     count = rng.choice([3, 8, 40, 400 if seed % 10 == 0 else 12])
