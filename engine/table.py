@@ -11,6 +11,7 @@ from engine.i18n import _
 from engine.sheet import Sheet
 
 Kind = Literal["number", "date", "text"]
+DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
 
 
 @dataclass(frozen=True, eq=False)

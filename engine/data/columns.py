@@ -27,9 +27,8 @@ from engine.data.receipt import ColumnFacts, Doubt, Trait
 from engine.data.styles import Habits, Style, are_few, choose_style, date_text, marked
 from engine.data.units import unit_of
 from engine.sheet import cell_text
-from engine.table import Kind
+from engine.table import DTYPES, Kind
 
-_DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
 _CELLS_BETWEEN_REPORTS = 8_000
 _NOT_A_TIME = np.iinfo(np.int64).min
 _UNIT_LETTERS = ({"K"}, {"M"}, {"B"}, {"T"})  # also kelvins, molars, bytes and teslas
@@ -44,7 +43,7 @@ class ColumnReader:
         self.odd: dict[int, str] = {}  # cells that are neither a value nor missing, by position
         self.traits: set[Trait] = set()
         self.words: list[str] = []  # every text in the column, most of them only a few times
-        self._store = Growing(_DTYPES[style.kind], capacity)
+        self._store = Growing(DTYPES[style.kind], capacity)
         self._blanks = 0  # odd cells among them
         self._awaits_marks = style.kind == "number" and not marked(sample)
         self._late_marks: list[str] = []  # the first points or commas, if the sample had none

@@ -1,12 +1,20 @@
-"""How an earlier file wrote its columns, for reading a second file of the same kind."""
+"""How an earlier file wrote its columns, for reading more values of the same kind."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
+import numpy as np
+
 from engine.data.dates import parse_date
-from engine.data.options import DateOrder, Mark
+from engine.data.grid import narrow
+from engine.data.options import DateOrder, ImportOptions, Mark
 from engine.data.receipt import ColumnFacts, Receipt
-from engine.data.styles import Habits, date_text
+from engine.data.styles import Habits, choose_style, date_text
+from engine.errors import InputError
+from engine.i18n import _
+from engine.settings import plain_number
+from engine.table import DTYPES, Column, Kind
 
 
 def habits_like(earlier: Receipt, name: str, habits: Habits) -> Habits:
@@ -23,6 +31,33 @@ def habits_like(earlier: Receipt, name: str, habits: Habits) -> Habits:
         date_order=next(filter(None, orders), None),
     )
     return replace(habits, options=options, unit=own[0].unit, has_codes="code" in own[0].traits)
+
+
+def typed_column(earlier: Receipt, name: str, kind: Kind, text: str) -> Column:
+    """One typed value, read as a cell of that column would be."""
+    value = text if kind == "text" else _typed_value(earlier, name, kind, text)
+    return Column(name, kind, np.array([value], DTYPES[kind]))
+
+
+def _typed_value(earlier: Receipt, name: str, kind: Kind, text: str) -> float:
+    if kind == "number":
+        with suppress(ValueError):  # as the app itself writes numbers, whatever the file does
+            return float(np.asarray_chkfinite(float(plain_number(text))))
+    habits = habits_like(earlier, name, Habits.of([[text]], ImportOptions(), None))
+    style = choose_style(name, [text], habits, kind)
+    value = style.parse(text)
+    if value is None:
+        message = (
+            _("“{typed}” is not a date.") if kind == "date" else _("“{typed}” is not a number.")
+        )
+        raise InputError(message.format(typed=text))
+    # Where the column has no percent signs, 10% may be 10 or 0.1.
+    has_signs = any(c.name == name and "percent" in c.traits for c in earlier.columns)
+    if style.rivals or ("%" in narrow(text) and not has_signs):
+        message = _("“{typed}” can be read in more than one way. Write it like {example}.")
+        example = "2024-01-31" if kind == "date" else "1234.5"
+        raise InputError(message.format(typed=text, example=example))
+    return value
 
 
 def with_percent_doubt(facts: ColumnFacts, earlier: Receipt) -> ColumnFacts:

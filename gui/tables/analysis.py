@@ -10,9 +10,8 @@ from engine.data.source import Source
 from engine.errors import InputError
 from engine.i18n import N_, _, ngettext
 from engine.progress import Progress
-from engine.settings import plain_number
 from engine.sheet import Cell, Sheet, cell_text
-from engine.table import Column, Kind, Table
+from engine.table import Kind, Table
 from engine.wording import shortened
 from gui.controller import Controller
 from gui.playback import Frame, fitting
@@ -165,9 +164,15 @@ class PredictView(TableView):
             self._grid.addRow(caption, field)
 
     def _typed(self) -> None:
+        from engine.data.conventions import typed_column
+
+        trained = self.controller.page.source
+        assert trained
         texts = {name: field.text().strip() for name, field in self.fields.items()}
         try:
-            columns = tuple(_typed_column(n, self._inputs[n], t) for n, t in texts.items() if t)
+            columns = tuple(
+                typed_column(trained.receipt, n, self._inputs[n], t) for n, t in texts.items() if t
+            )
         except InputError as error:
             self.controller.attach(new_rows=None)
             self._subject = self.frame and self.subject(self.frame)
@@ -175,17 +180,3 @@ class PredictView(TableView):
             self._not_computed(error)
             return
         self._use_rows(Table("", columns, np.ones(1, int)) if all(texts.values()) else None)
-
-
-def _typed_column(name: str, kind: Kind, text: str) -> Column:
-    if kind == "text":
-        return Column(name, kind, np.array([text], object))
-    try:
-        if kind == "date":
-            return Column(name, kind, np.array([plain_number(text)], "datetime64[s]"))
-        return Column(name, kind, np.asarray_chkfinite([float(plain_number(text))]))
-    except ValueError:
-        message = (
-            _("“{typed}” is not a date.") if kind == "date" else _("“{typed}” is not a number.")
-        )
-        raise InputError(message.format(typed=text)) from None

@@ -2,9 +2,12 @@
 
 import pytest
 
+from engine.data.conventions import typed_column
 from engine.data.load import load_like
 from engine.data.receipt import Receipt
 from engine.data.source import Source
+from engine.errors import InputError
+from engine.sheet import cell_text
 
 DAY_FIRST = "v,y\n01/01/2024,3\n25/04/2024,5\n"
 COMMAS = "v;y\n1,5;3\n2,25;5\n"
@@ -71,3 +74,47 @@ def test_a_receipt_saved_without_marks_still_serves(read, second, contents):
     saved = first.receipt.model_dump(exclude={"columns": {"__all__": {"mark", "unit"}}})
     older = Source(first.table, Receipt(**saved), first.options)
     assert contents(second(older, "v\n1,250\n")) == {"v": [1.25]}
+
+
+ISO = "v,y\n2024-01-01,3\n2024-04-25,5\n"
+POINTS = "v,y\n1.5,3\n2.25,5\n"
+
+
+def typed(source, text):
+    column = typed_column(source.receipt, "v", source.table.column("v").kind, text)
+    return cell_text(column.values[0])
+
+
+@pytest.mark.parametrize(
+    ("first", "text", "value"),
+    [
+        (DAY_FIRST, "01/05/2024", "2024-05-01"),
+        (DAY_FIRST, "2024-01-05", "2024-01-05"),
+        (ISO, "20240131", "2024-01-31"),
+        (ISO, "2024年1月31日", "2024-01-31"),
+        (COMMAS, "1,250", "1.25"),
+        (COMMAS, "1.250", "1.25"),
+        (POINTS, "1,250.5", "1250.5"),
+        (POINTS, "１。５", "1.5"),
+        (POINTS, "1.23456万", "12345.6"),
+        ("v,y\n10%,3\n20%,5\n", "12.5%", "12.5"),
+        ("v,y\n3 kg,3\n5 kg,5\n", "4.5 kg", "4.5"),
+    ],
+)
+def test_a_typed_value_is_read_as_the_column_was(read, first, text, value):
+    assert typed(read(first), text) == value
+
+
+@pytest.mark.parametrize(
+    ("first", "text", "cause"),
+    [
+        (ISO, "01/05/2024", "more than one way"),
+        (ISO, "today", "not a date"),
+        (POINTS, "10%", "more than one way"),
+        (POINTS, "inf", "not a number"),
+        ("v,y\n3 kg,3\n5 kg,5\n", "500 g", "not a number"),
+    ],
+)
+def test_a_typed_value_is_never_guessed(read, first, text, cause):
+    with pytest.raises(InputError, match=cause):
+        typed(read(first), text)
