@@ -15,18 +15,18 @@ import numpy as np
 import pandas as pd
 
 from engine.data.grid import Cells, Repeats
-from engine.data.separators import Splitter
+from engine.data.separators import UNUSED, Splitter
 from engine.data.threads import map_in_threads
 
 _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
-_STAND_IN = "\x1f"  # for a separator of several bytes
 
 
 class BulkParser:
     def __init__(self, splitter: Splitter, plain: Sequence[str | None]):
         """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
         self._splitter = splitter
-        self._separator = splitter.character if splitter.character.isascii() else _STAND_IN
+        # pandas takes only a separator of one byte.
+        self._separator = splitter.character if splitter.character.isascii() else UNUSED
         self._plain = plain
         self._idle: dict[bool, deque[Any]] = defaultdict(deque)
 
@@ -62,8 +62,8 @@ class BulkParser:
     def _tokenized(self, piece: bytes, skips_spaces: bool) -> list[Cells] | None:
         if piece.endswith(b"\r\r\n"):  # pandas would see an empty row after each
             piece = piece.replace(b"\r\r\n", b"\n")
-        if self._separator == _STAND_IN:
-            piece = piece.replace(self._splitter.character.encode(), _STAND_IN.encode())
+        if self._separator != self._splitter.character:
+            piece = piece.replace(self._splitter.character.encode(), UNUSED.encode())
         try:
             tokenizer = self._idle[skips_spaces].pop()
         except IndexError:

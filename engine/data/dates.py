@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -40,10 +41,27 @@ _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
 _ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _WORDS = re.compile(r"(\d+|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]*")
-_ISO_LINES = re.compile(r"(?:(?:[12]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)?\n)*+", re.ASCII)
+_CLOCK_END = r"(?:\.\d++)?(?:Z|[-+]\d\d:\d\d)?"  # what follows the seconds, and is dropped
+_STAMP = re.compile(
+    rf"(\d++[-/.]\d++[-/.]\d++)[ T](\d\d?:\d\d)(?::([0-5]\d){_CLOCK_END})?", re.ASCII
+)
+_ISO_LINES = re.compile(
+    rf"(?:(?:[12]\d{{3}}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d{_CLOCK_END})?)?)?\n)*+", re.ASCII
+)
+_ISO_LENGTH = len("2024-01-31 12:00:00")
 
 
 def parse_date(cell: Raw, form: DateForm) -> int | None:
+    stamp = _STAMP.fullmatch(cell) if isinstance(cell, str) else None
+    if not stamp:
+        return _parse(cell, form)
+    # A log's times all differ, but its days and its minutes recur.
+    day, minute = _parse(stamp[1], form), _parse(f"1970-01-01 {stamp[2]}", form)
+    return None if day is None or minute is None else day + minute + int(stamp[3] or 0)
+
+
+@lru_cache(maxsize=1 << 15)
+def _parse(cell: Raw, form: DateForm) -> int | None:
     text = unwrapped(text_of(cell)).lower()
     if not 4 <= len(text) <= 60:
         return None
@@ -64,9 +82,10 @@ def parse_date(cell: Raw, form: DateForm) -> int | None:
 def parse_iso_dates(lines: str) -> NDArray[Any] | None:
     """A whole column at once, a cell to a line, if all are like 2024-01-31 or 2024/01/31."""
     lines = lines.replace("/", "-")
+    if not _ISO_LINES.fullmatch(lines + "\n"):
+        return None
     try:
-        tidy = _ISO_LINES.fullmatch(lines + "\n")
-        return np.array(lines.split("\n"), "datetime64[s]") if tidy else None
+        return np.array([line[:_ISO_LENGTH] for line in lines.split("\n")], "datetime64[s]")
     except ValueError:
         return None
 

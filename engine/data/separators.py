@@ -17,6 +17,7 @@ _MISTAKEN = ",，\t"
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'"([^"]*)"|([^ \t\u3000]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^ \t\u3000]+(?: [^ \t\u3000]+)*)')
+UNUSED = "\x1f"  # a separator that no file has
 _END = "\x1e"
 
 
@@ -98,7 +99,7 @@ def _is_one_column(lines: Sequence[str]) -> bool:
 class Splitter:
     def __init__(self, separator: str, head: str):
         self.separator = separator
-        self.character = CHARACTERS.get(separator, separator)
+        self.character = UNUSED if separator == "none" else CHARACTERS.get(separator, separator)
         self.width = 0  # the table's, once known
         self.by_phrase = False
         if separator == "spaces":
@@ -116,10 +117,9 @@ class Splitter:
         text = text.removesuffix("\n")
         if self.separator == "spaces":
             return [self._spaced(line) for line in text.split("\n")]
-        delimiter = "\x1f" if self.separator == "none" else self.character
         lines = io.StringIO(f"{text}\n{_END}")
         try:
-            *rows, end = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            *rows, end = csv.reader(lines, delimiter=self.character, skipinitialspace=True)
         except csv.Error:
             return None
         if self.may_mend(text):

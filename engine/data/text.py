@@ -19,6 +19,7 @@ from engine.progress import Progress
 
 SMALL_PIECE = 1 << 15
 LARGE_PIECE = 1 << 20
+_COLUMNS_TO_A_PIECE = 500  # each costs some Python in every piece, so more need larger pieces
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
 _LARGE_HEAD = 1 << 20
 _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=.\"?[,;]*)$", re.M)
@@ -72,12 +73,12 @@ class TextGrid:
         self.misfits, self.height = [], 0
         text, rest = self._open()
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
-        if self._size <= LARGE_FILE or self.separator == "none" or self._splitter.by_phrase:
+        if self._size <= LARGE_FILE or self._splitter.by_phrase:
             yield from (self._block(self._text(piece), width, first_row) for piece in rest)
             return
         from engine.data.bulk import BulkParser
 
-        self._piece_size = LARGE_PIECE
+        self._piece_size = LARGE_PIECE * (width // _COLUMNS_TO_A_PIECE + 1)
         with closing(BulkParser(self._splitter, plain).parse(rest)) as parsed:
             for piece, columns in parsed:
                 if columns:

@@ -114,6 +114,11 @@ def test_random_slips_read_the_same_on_the_fast_path(read, contents, request, se
     assert fast.table.row_numbers.tolist() == careful.table.row_numbers.tolist()
 
 
+def test_a_single_column_keeps_its_decimal_commas(read, contents, small_pieces):
+    source = read("x\n" + "".join(f"{row},25\n" for row in range(5000)))
+    assert contents(source) == {"x": [row + 0.25 for row in range(5000)]}
+
+
 def test_doubled_carriage_returns_are_one_line_end(read, small_pieces):
     source = read("x,y\r\r\n" + "1.5,2.5\r\r\n" * 5000)
     assert source.table.row_numbers.tolist() == list(range(2, 5002))
