@@ -95,7 +95,8 @@ def diagnose(
     if error <= (NEAR_BY_RULE if reason is Reason.RULE else near) and terrain.is_level(x):
         shape = terrain.shape(x)
         causes = {Shape.MINIMUM: Cause.MINIMUM, Shape.EDGE: Cause.DOMAIN_EDGE}
-        return Ending(causes.get(shape, Cause.FALSE_BOTTOM), error, shape)
+        if shape is not Shape.MINIMUM or terrain.turns_uphill(x):
+            return Ending(causes.get(shape, Cause.FALSE_BOTTOM), error, shape)
     if terrain.is_lowest_corner(x):
         return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM)
     if typed and _grows(recent):

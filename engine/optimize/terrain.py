@@ -60,6 +60,19 @@ class Terrain:
         relief = np.abs(self.objective.values(self._around(x, 0.1)) - self.objective.value(x))
         return not gain > 1e-3 * np.sort(relief)[len(relief) * 3 // 4]
 
+    def turns_uphill(self, x: Vector) -> bool:
+        """Whether the fall ends anywhere near. Far out on x + tan(x³), Newton's step is tiny,
+        but the slope never changes sign.
+        """
+        if self.objective.is_plain:
+            return True
+        step = bowl_at(self.objective, x).newton_step(self.objective.gradient(x))
+        if not step.any():
+            return True
+        way = step / np.abs(step / self._scale(x)).max()
+        ahead = x - np.geomspace(1e-15, 0.1, 43)[:, None] * way
+        return not (self.objective.gradients(ahead) @ way > 0).all()
+
     def shape(self, x: Vector) -> Shape:
         return shape_at(self.objective, x, self._scale(x))
 

@@ -15,7 +15,7 @@ from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
 from engine.i18n import _, pgettext
-from engine.optimize.curvature import stiffness_at, usual_length
+from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
@@ -137,8 +137,9 @@ class FunctionProblem(Problem[F]):
             point = min(
                 snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)
             )
-            value, stiffness = self.objective.value(point), stiffness_at(self.objective, point)
-            if stiffness and abs(value) < stiffness.greatest * 1e-30 * point.dot(point):
+            value = self.objective.value(point)
+            beside = self.objective.values(point + 1e-15 * np.diag(point))
+            if abs(value) < 4 * np.abs(beside - value).sum():  # no more than rounding makes
                 value = 0.0
         place = point_text(point)
         if 1 < len(point) <= 4:

@@ -133,3 +133,9 @@ def test_digits_are_not_claimed_beyond_what_rounding_allows():
     result = minimize("x^4-4x^3+6x^2-4x+1", start=(2,))
     claimed = int(result.message.split("right to ")[1].split()[0])
     assert abs(result.point[0] - 1) < 10.0 ** (1 - claimed)
+
+
+@pytest.mark.parametrize("method", ["bfgs", "line-search"])
+@pytest.mark.parametrize("start", [0.5, 1])
+def test_a_function_that_only_rises_has_no_minimum_however_far_out(method, start):
+    assert minimize("x + tan(x^3)", start=(start,), methods=[method]).outcome != "converged"
