@@ -1,8 +1,8 @@
 """The regular stretches of a large text file, parsed by pandas on several cores.
 
-`read_csv` on each piece would build its buffers anew and take the GIL to read, which costs a third
-more. So a tokenizer is kept and handed one piece after another, as pandas' own parallel reader
-does. That is not public API: pyproject.toml holds pandas to the series that the tests have checked.
+`read_csv` on each piece would build its buffers anew and take the GIL to read. So a tokenizer is
+kept and handed one piece after another, as pandas' own parallel reader does. That is not public
+API: pyproject.toml holds pandas to the series that the tests have checked.
 """
 
 import io
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from engine.data.encoding import with_plain_line_ends
 from engine.data.grid import Cells, Repeats
 from engine.data.separators import UNUSED, Splitter
 from engine.data.threads import map_in_threads
@@ -46,7 +47,11 @@ class BulkParser:
                 return None
             if _has_space_before_quote(piece):
                 columns = self._tokenized(piece, skips_spaces=True)
-        return None if not columns or self._hides_short_rows(piece, columns) else columns
+        if not columns or self._hides_short_rows(piece, columns):
+            return None
+        texts = (text for cells in columns for text in _texts(cells))
+        has_quotes = self._separator == "\t" and b'"' in piece
+        return None if has_quotes and any(map(self._splitter.may_run_on, texts)) else columns
 
     def _hides_short_rows(self, piece: bytes, columns: list[Cells]) -> bool:
         """pandas pads a short row with blanks, where the splitter may mend it or leave it out."""
@@ -106,6 +111,8 @@ def _cells(array: Any) -> Cells:
     distinct = found.tolist()
     if not {str}.issuperset(map(type, distinct)):
         raise ValueError("True, or a very long number, has lost its spelling")
+    if "\r" in "".join(distinct):
+        distinct = list(map(with_plain_line_ends, distinct))
     if places.min() < 0:  # a missing cell, which -1 takes from the end
         distinct.append("")
     return Repeats(distinct, places)

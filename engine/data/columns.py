@@ -22,6 +22,7 @@ from engine.data.grid import (
     text_of,
     texts_of,
 )
+from engine.data.labels import may_have_lost_zeros
 from engine.data.numbers import is_unwrapped, parse_tidy_numbers, scales_in, traits_of, unwrapped
 from engine.data.receipt import ColumnFacts, Doubt, Trait
 from engine.data.styles import Habits, Style, are_few, choose_style, date_text, marked
@@ -98,6 +99,9 @@ class ColumnReader:
         """A style that suits the whole column better than the one that its sample suggested."""
         if self.style.kind == "text":
             return None if kind else self._numbers_after_stand_ins(habits)
+        is_written = self.style.kind == "number" and all(isinstance(c, str) for c in self.sample)
+        if is_written and not kind and may_have_lost_zeros(self.name, self.values):
+            return Style("text", is_code=True)
         if not self.odd and not self._late_marks:
             return None
         odd = list(self.odd.values())

@@ -32,10 +32,11 @@ _WEEKDAY = re.compile(
 _TIME = re.compile(
     r"(?:[ ,t]+|(?<=日))(?P<before>[上下]午)? ?(?P<hour>\d\d?)[:时](?P<minute>\d\d?)"
     r"(?:[:分](?P<second>\d\d?)?(?:[.,]\d+)?秒?)? ?(?P<after>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:[-+]\d\d(?::?\d\d)?)?$"
+    r" ?(?:z|utc|[a-z]{2,3}t)?(?:[-+]\d\d?(?::?\d\d)?)?$"
 )
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
+DOTTED_MONTH = re.compile(r"((?:19|20)\d\d)\.(0?[1-9]|1[0-2])")
 _QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
@@ -69,6 +70,8 @@ def _parse(cell: Raw, form: DateForm) -> int | None:
         if compact := _COMPACT.fullmatch(text):
             year, month, day, hour, minute, second = map(int, compact.groups("0"))
             return _seconds(year, month, day) + hour * 3600 + minute * 60 + second
+        if form == "bare" and (dotted := DOTTED_MONTH.fullmatch(text)):
+            return _seconds(int(dotted[1]), int(dotted[2]), 1)
         if form == "bare" and re.fullmatch(r"\d+(\.\d+)?", text):
             return _bare(float(text))
         text = _WEEKDAY.sub("", text).strip()

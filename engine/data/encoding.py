@@ -127,6 +127,10 @@ def is_binary(text: bytes) -> bool:
     return len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) // 50, 2)
 
 
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _is_ascii(data: bytes) -> bool:
     """Like `count_of`, for the speed of numpy."""
     return bool(np.frombuffer(data, np.uint8).max(initial=0) < 0x80)

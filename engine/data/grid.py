@@ -1,5 +1,6 @@
 """Cells as a file holds them, before anything is known of their meaning."""
 
+import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -72,6 +73,7 @@ _NO_VALUE = _MISSING | {
     "missing",
     "unknown",
     "/",
+    ":",
     "*",
     "无",
     "空",
@@ -79,6 +81,8 @@ _NO_VALUE = _MISSING | {
     "缺失",
     "暂无",
 }
+# These say why a value is lacking, so the receipt lists them.
+_STAND_IN = re.compile(r"nd|bdl|<? ?lo[dq]|abs(?:ent)?|[缺缓免]考|免修|请假|未检出|未测", re.I)
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "\u00a0\u202f\u2009\u3000−–￥￡’", "    --¥£'", "\u200b\u200e\u200f\ufeff"
 )
@@ -163,6 +167,10 @@ def missing_texts(texts: Sequence[str]) -> list[int]:
 
 def is_missing(cell: Raw) -> bool:
     return text_of(cell).lower() in _NO_VALUE
+
+
+def is_stand_in(cell: Raw) -> bool:
+    return bool(_STAND_IN.fullmatch(text_of(cell)))
 
 
 def check_size(rows: int, columns: int) -> None:

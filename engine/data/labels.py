@@ -41,6 +41,16 @@ def label_trait(name: str, values: Vector, is_first: bool, numeric_columns: int)
     return _unnamed_trait(name, values, is_first) if numeric_columns > 2 else None
 
 
+def may_have_lost_zeros(name: str, values: Vector) -> bool:
+    """Codes of one length, such as 600007, and after them a shorter one: was it 000001?"""
+    if not _CODE_NAME.fullmatch(name) or not len(values) or not np.isfinite(values[0]):
+        return False
+    least = 10.0 ** (len(f"{values[0]:.0f}") - 1)
+    first = values[:50]
+    are_even = least >= 1000 and ((least <= first) & (first < 10 * least)).all()
+    return bool(are_even and (values < least).any())
+
+
 def is_index(values: Vector) -> bool:
     """What pandas and R write under a blank name: row numbers, perhaps filtered or shuffled."""
     return bool(np.array_equal(values, np.trunc(values))) and _are_distinct(values)

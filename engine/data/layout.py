@@ -3,26 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from statistics import mode
-from typing import Literal
 
-from engine.data.dates import parse_date
-from engine.data.grid import Raw, Row, is_missing, text_of
+from engine.data.grid import Row, is_stand_in, text_of
+from engine.data.looks import Sort, attribute_rows, is_caption, is_detail, is_year, sort_of
 from engine.data.names import is_unit_row
-from engine.data.numbers import parse_number
-from engine.data.units import unit_of
 from engine.errors import InputError
 from engine.i18n import _
-
-Sort = Literal["blank", "number", "quantity", "date", "word"]  # a quantity has a unit
 
 _VALUES: tuple[Sort, ...] = ("number", "quantity", "date")
 _COLUMNS_EXAMINED = 40
 _MOST_HEADER_ROWS = 4
 _LONGEST_GROUP_NAMES = 24
-_CAPTION = re.compile(r":$|: |：|^#.|^(?:表|Table) ?\d")
 _REPORT_TITLE = "SUMMARY OUTPUT"  # Excel's regression report, in English and in Chinese
 
 
@@ -35,21 +28,10 @@ class Layout:
     is_table: bool  # rather than a cover page or a report
 
 
-@lru_cache(maxsize=4096)
-def sort_of(cell: Raw) -> Sort:
-    if parse_number(cell, ".") is not None or parse_number(cell, ",") is not None:
-        return "number"
-    if is_missing(cell):
-        return "blank"
-    text = text_of(cell)
-    is_date = re.search(r"\d", text) and any(
-        parse_date(text, f) is not None for f in ("dmy", "mdy", "ymd")
-    )
-    return "date" if is_date else "quantity" if unit_of(text) else "word"
-
-
 def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = True) -> Layout:
     """`stacks` is off where any line of words splits into cells, and so may look like a header."""
+    attributes = attribute_rows(head, header_row)
+    head = [row for row in head if row not in attributes]
     if header_row:
         above = [row for row in head if row.number < header_row]
         head = head[len(above) :]
@@ -66,7 +48,11 @@ def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = T
     sample = survey.observations(start)
     is_table = survey.is_table(start) and head[0].opening != _REPORT_TITLE
     return Layout(
-        above + head[:top], head[top:start], head[start:], sample or head[start:], is_table
+        above + head[:top] + attributes,
+        head[top:start],
+        head[start:],
+        sample or head[start:],
+        is_table,
     )
 
 
@@ -94,7 +80,7 @@ class _Survey:
             """Only rows of one length make a table, and "Rows:, 31" hardly counts."""
             length = mode([len(self.rows[at].cells) for at in run] or [0])
             alike = [at for at in run if len(self.rows[at].cells) == length]
-            return sum(values[at] / (10 if _is_detail(self.rows[at]) else 1) for at in alike)
+            return sum(values[at] / (10 if is_detail(self.rows[at]) else 1) for at in alike)
 
         sizes = list(map(size, runs))
         return next(run for run, found in zip(runs, sizes, strict=True) if found >= max(sizes) / 2)
@@ -123,7 +109,7 @@ class _Survey:
         if last is None:
             while self._touches(first) and self._is_data(first - 1):
                 first -= 1
-            return first, first + self._has_corner_name(first)
+            return first, first + (self._has_corner_name(first) or self._is_numeric_header(first))
         top = last
         while last - top + 1 < _MOST_HEADER_ROWS and self._stacks_on(top, stacks):
             top -= 1
@@ -156,7 +142,7 @@ class _Survey:
         return len(self.columns) > 1 and self.width > 1 and self.rows[at].filled == self.columns[:1]
 
     def _is_data(self, at: int) -> bool:
-        return self.fits[at] > 0 and not self._is_header(at) and not _is_detail(self.rows[at])
+        return self.fits[at] > 0 and not self._is_header(at) and not is_detail(self.rows[at])
 
     def _is_header(self, at: int) -> bool:
         """Words stand over half the columns of values. Beside a value, "12 kg" is only a slip."""
@@ -183,7 +169,9 @@ class _Survey:
         if not headers:
             return None
         last = headers.pop()
-        if _is_detail(self.rows[last]) and not self._touches(last + 1):
+        if is_detail(self.rows[last]) and not self._touches(last + 1):
+            return None
+        if self._ends_settings(last):
             return None
         for place, header in enumerate(headers):
             if all(self._is_slip(at, header) for at in (last, *headers[place + 1 :])):
@@ -192,6 +180,21 @@ class _Survey:
         while headers and (self._interrupts(last, headers[-1]) or self._is_slip(last, headers[-1])):
             last = headers.pop()
         return last
+
+    def _ends_settings(self, at: int) -> bool:
+        """An instrument lists settings such as "NPOINTS, 12", and then gives no header."""
+        corner = self.columns[0]
+        return (
+            corner in self.value_columns
+            and at >= 2
+            and all(
+                self.sorts[row][corner] == "word"
+                and not self._recurs(row, corner)
+                and self.fits[row]
+                and len(self.rows[row].filled) == 2
+                for row in range(at - 2, at + 1)
+            )
+        )
 
     def _interrupts(self, at: int, header: int) -> bool:
         """A repeated header, or a row of words, can come after the table's first few rows."""
@@ -206,7 +209,7 @@ class _Survey:
             return False
         cells = [self._text(at, index) for index in self.value_columns]
         has_value = any(
-            re.match(r"[<>~≈]? ?-?[\d.]+(?![\d./])", c) and not _is_year(c) for c in cells
+            re.match(r"[<>~≈]? ?-?[\d.]+(?![\d./])", c) and not is_year(c) for c in cells
         )
         below = self.rows[at + 1 : at + 50]
         has_category = any(
@@ -218,9 +221,18 @@ class _Survey:
             self._recurs(at, index) and self._text(at, index) != self._text(header, index)
             for index in self.value_columns
         )
-        is_observation = has_value or has_category or has_stand_in
+        is_observation = has_value or has_category or has_stand_in or self._is_absent(at, header)
         is_near = self._touches(at) and not any(map(self._parts_rows, range(header + 1, at)))
-        return is_observation and is_near and not _is_caption(self.rows[header])
+        return is_observation and is_near and not is_caption(self.rows[header])
+
+    def _is_absent(self, at: int, header: int) -> bool:
+        """As in "Ann, absent, absent": a name of its own, and one word for all of its values."""
+        words = {self._text(at, index) for index in self.value_columns}
+        corner = self.columns[0]
+        name = "" if corner in self.value_columns else self._text(at, corner)
+        is_uniform = len(words) == 1 < len(self.value_columns) and not is_unit_row(self.rows[at])
+        is_named = name not in ("", self._text(header, corner))
+        return is_named and (is_uniform or all(map(is_stand_in, words)))
 
     def _parts_rows(self, at: int) -> bool:
         return not self.fits[at] and not (self._touches(at) and self._is_header(at))
@@ -230,15 +242,32 @@ class _Survey:
         columns = [i for i in self.value_columns if self.sorts[at][i] == "number"]
         names = [self._text(at, index) for index in columns]
         cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
-        if len(names) < 2 or not cells:
+        if not names or not cells:
             return False
         if names == [str(count) for count in range(len(names))]:
             over_decimals = len(names) > 2 and not any(map(str.isdigit, cells))
             over_index = self.columns[0] == 0 and not self._text(at, 0)
-            return at == 0 and (over_decimals or over_index)
-        if not all(map(_is_year, names)) or sum(map(_is_year, cells)) * 4 > len(cells):
+            if at == 0 and (over_decimals or over_index):
+                return True
+        if len(names) < 2:
+            return False
+        if at == 0 and self._numbers_its_columns(names, cells):
+            return True
+        if not all(map(is_year, names)) or sum(map(is_year, cells)) * 4 > len(cells):
             return False
         return all(0 < abs(int(b[:4]) - int(a[:4])) <= 10 for a, b in pairwise(names))
+
+    def _numbers_its_columns(self, names: list[str], cells: list[str]) -> bool:
+        """As in "sample, 400, 450, 500" over decimals, or "name, 1, 2, 3, total"."""
+        if self.sorts[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
+            return False
+        steps = {int(b) - int(a) for a, b in pairwise(names)}
+        is_series = len(steps) == 1 and min(steps) > 0 and (len(names) > 2 or names == ["1", "2"])
+        over_decimals = len(cells) >= 3 * len(names) and not any(map(str.isdigit, cells))
+        names_another = len(names) > 2 and any(
+            self.sorts[0][i] == "word" for i in self.value_columns
+        )
+        return is_series and (over_decimals or names_another)
 
     def _has_corner_name(self, at: int) -> bool:
         """As in "dose, 0.5, 1, 2": only the first column's name is a word."""
@@ -259,7 +288,7 @@ class _Survey:
             is_title = len(row.filled) <= 2 and len(row.text) > _LONGEST_GROUP_NAMES
         else:
             is_title = self.fits[top - 1] > 0
-        is_title = is_title or _is_caption(row)
+        is_title = is_title or is_caption(row)
         return stacks and is_wide and not is_title and not self._is_data(top - 1)
 
     def _continues_header(self, at: int) -> bool:
@@ -269,17 +298,3 @@ class _Survey:
         over_dates = self.value_columns.get(self.columns[0]) == "date"
         is_padded = len(self.rows[at].cells) == self.width
         return is_unit_row(self.rows[at]) or (over_dates and is_padded and self._is_lone(at))
-
-
-def _is_detail(row: Row) -> bool:
-    """As in "Exported:, 2024-01-31"."""
-    return row.opening.endswith((":", "：", "="))
-
-
-def _is_caption(row: Row) -> bool:
-    """As in "Source: the lab", "# exported today" or "Table 3"."""
-    return bool(_CAPTION.search(row.opening))
-
-
-def _is_year(text: str) -> bool:
-    return bool(re.fullmatch(r"(19|20)\d\d年?", text))

@@ -1,13 +1,12 @@
 """What stands between the cells of a text file, and the splitting of its lines."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import mode
 
-from engine.data.layout import sort_of
+from engine.data.looks import sort_of
 from engine.errors import InputError
 from engine.i18n import _
 
@@ -15,6 +14,8 @@ CHARACTERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "wide-com
 _NAMES = {character: name for name, character in CHARACTERS.items()}
 _MISTAKEN = ",，\t"
 _QUOTED = re.compile(r'"[^"]*"')
+_PADDING = re.compile(r"\t(?:(?=[,;|，])|(?<=[,;|，].))")  # stops a spreadsheet from converting
+_WIDE_GAP = re.compile(r"\S(?:\s\s|[\t\u3000])\s*\S")
 _WORD = re.compile(r'"([^"]*)"|([^ \t\u3000]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^ \t\u3000]+(?: [^ \t\u3000]+)*)')
 UNUSED = "\x1f"  # a separator that no file has
@@ -35,7 +36,8 @@ def find_separator(head: str) -> str:
     if declared := re.match(r'"?sep=(.)"?[,;]*\n', head, re.I):
         return named(declared[1])
     # What is quoted says nothing of the separator, and neither do lines without a value.
-    lines = [line[:2000] for line in _QUOTED.sub('"q0"', head).split("\n") if line.strip()]
+    head = _PADDING.sub("", _QUOTED.sub('"q0"', head))
+    lines = [line[:2000] for line in head.split("\n") if line.strip()]
     sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-60:]
     candidates = [c for c in _NAMES if sum(c in line for line in sample) * 2 >= len(sample)]
     if set(candidates) <= {",", "\t"} and _are_spaced(sample, candidates):
@@ -50,6 +52,9 @@ def find_separator(head: str) -> str:
     # A character within the text of cells comes a varying number of times to a line.
     even = {c: _lines_alike(lines[-60:], c) for c in candidates}
     candidates = [c for c in candidates if even[c] >= max(even.values()) - 2]
+    # Nobody types a tab within a cell.
+    if "\t" in candidates and sum("\t" in line.strip() for line in sample) * 2 > len(sample):
+        return "tab"
     if len(candidates) > 1:
         import clevercsv  # slow to import, and most files leave it no choice to make
 
@@ -109,22 +114,46 @@ class Splitter:
                 for cells in (_WORD, _PHRASE)
             )
             # With "New York" among the cells, only wider gaps give every line the same length.
-            self.by_phrase = phrases[0] > 1 and phrases[1] > words[1]
+            has_gaps = sum(map(bool, map(_WIDE_GAP.search, lines))) * 2 > len(lines)
+            self.by_phrase = has_gaps and phrases[0] > 1 and phrases[1] > words[1]
             self.width = (phrases if self.by_phrase else words)[0]
 
-    def split(self, text: str) -> list[list[str]] | None:
-        """None if a quotation mark opens a cell and nothing closes it."""
-        text = text.removesuffix("\n")
+    def split(self, text: str) -> tuple[list[list[str]], str]:
+        """The rows, and the text of a last one in which a quoted cell is still open."""
+        lines = text.removesuffix("\n").split("\n")
         if self.separator == "spaces":
-            return [self._spaced(line) for line in text.split("\n")]
-        lines = io.StringIO(f"{text}\n{_END}")
+            return [self._spaced(line) for line in lines], ""
+        rows, used = self._quoted(lines)
+        if '"' in text and self._swallows_rows(lines, rows):
+            return [self._alone(line) for line in lines], ""
+        rows = rows[:-1]
+        rest = "".join(f"{line}\n" for line in lines[used:])
+        return (_mended(rows, self.width) if self.may_mend(text) else rows), rest
+
+    def may_run_on(self, cell: str) -> bool:
+        """Text between tabs is seldom quoted, so a mark that opens a cell may be only text."""
+        return self.separator == "tab" and "\t" in cell and "\n" in cell
+
+    def _swallows_rows(self, lines: list[str], rows: list[list[str]]) -> bool:
+        are_whole = len({line.count("\t") for line in lines} - {0}) == 1
+        return are_whole and any(self.may_run_on(cell) for row in rows for cell in row)
+
+    def _quoted(self, lines: list[str]) -> tuple[list[list[str]], int]:
+        """The whole rows and then what is left over, and how many lines the whole rows take."""
+        ended = (f"{line}\n" for line in [*lines, _END])
+        reader = csv.reader(ended, delimiter=self.character, skipinitialspace=True)
+        rows, ends = [], [0]
         try:
-            *rows, end = csv.reader(lines, delimiter=self.character, skipinitialspace=True)
-        except csv.Error:
-            return None
-        if self.may_mend(text):
-            rows = _mended(rows, self.width)
-        return rows if end == [_END] else None
+            for row in reader:
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error:  # a cell is too long
+            return [*rows, []], ends[-1]
+        return rows, ends[-2]
+
+    def _alone(self, line: str) -> list[str]:
+        rows, used = self._quoted([line])
+        return rows[0] if used else line.split(self.character)
 
     def may_mend(self, text: str) -> bool:
         """Whether some separators in this text may have been typed as other characters."""

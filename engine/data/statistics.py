@@ -13,7 +13,7 @@ from engine.arrays import Vector
 Statistic = Callable[[Vector], Any]
 
 _SUM = r"(?:grand|sub)?-?totals?|sum|summe|gesamt|[合总總小共累][计計]|[总總]和|汇总|求和"
-_MEAN = r"means?|averages?|avg|mittelwert|[总總]?平均[值数數]?|均值"
+_MEAN = r"means?|averages?|avg|mittelwert|[总總]?平均[值数數分]?|均[值分]"
 _SUMMARY = re.compile(rf"(?:{_SUM}|{_MEAN})[.:：]?(?:[(（].*[)）])?", re.I)
 # Excel's Subtotal command writes "East Total", "East Max" or 东区 汇总; people, "Total East".
 _OF_GROUP = re.compile(
@@ -36,8 +36,8 @@ _STATISTICS: dict[str, Sequence[Statistic]] = {
     _SUM: (np.sum,),
     _MEAN: (np.mean,),
     rf"|all|overall|world|全[国省市部]|彙總|.*(?:{_SUM}|{_MEAN}).*": (np.sum, np.mean),
-    r"max|maximum|最大值?|最高": (np.max,),
-    r"min|minimum|最小值?|最低": (np.min,),
+    r"max|maximum|最大值?|最高[值分]?": (np.max,),
+    r"min|minimum|最小值?|最低[值分]?": (np.min,),
     r"median|中位数": (np.median,),
     r"range|极差": (np.ptp,),
     r"n|count|计数": (len,),

@@ -9,8 +9,8 @@ from statistics import median
 
 import numpy as np
 
-from engine.data.dates import DateForm, parse_date
-from engine.data.grid import Raw, is_missing, narrow, text_of
+from engine.data.dates import DOTTED_MONTH, DateForm, parse_date
+from engine.data.grid import Raw, is_missing, is_stand_in, narrow, text_of
 from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
 from engine.data.options import ImportOptions, Mark
 from engine.data.units import is_same_unit, split_unit, unit_of
@@ -105,7 +105,9 @@ def marked(cells: Sequence[Raw]) -> list[str]:
 
 def are_few(odd: Sequence[Raw], read: int) -> bool:
     """Odd cells are a few slips, or one or two stand-ins such as "<0.01", among real values."""
-    return len(odd) * 9 <= read or (len(odd) < read and len(set(odd)) <= 2)
+    if len(odd) * 9 <= read:
+        return True
+    return len(odd) < read and sum(not is_stand_in(cell) for cell in set(odd)) <= 2
 
 
 def _reads_enough(style: Style, cells: Sequence[Raw]) -> bool:
@@ -185,6 +187,8 @@ def _unevenness(times: Sequence[float | None]) -> float:
 
 def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
     """20210208 is a date anywhere; Excel's 45322 and the month 202401 only under a date's name."""
+    if _DATE_NAME.fullmatch(name) and _are_dotted_months(cells):
+        return Style("date", form="bare")
     first = unwrapped(text_of(cells[0]))
     if not re.fullmatch(r"\d{5,14}(\.\d+)?", first):
         return None
@@ -193,6 +197,12 @@ def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
     if named:
         return style if _reads_enough(style, cells) else None
     return style if all(style.parse(cell) is not None for cell in cells) else None
+
+
+def _are_dotted_months(cells: Sequence[Raw]) -> bool:
+    """2023.01 or 2023.10, as against the decimal years 2023.0 and 2023.25."""
+    months = [DOTTED_MONTH.fullmatch(c.strip()) if isinstance(c, str) else None for c in cells]
+    return all(months) and any(month and len(month[2]) == 2 for month in months)
 
 
 def _are_codes(cells: Sequence[Raw]) -> bool:

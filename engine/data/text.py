@@ -1,5 +1,6 @@
 """A text file as a Grid. Python splits small files and untidy stretches; pandas the rest."""
 
+import csv
 import io
 import re
 from collections.abc import Generator, Iterator, Sequence
@@ -9,7 +10,15 @@ from typing import BinaryIO
 
 import numpy as np
 
-from engine.data.encoding import Decoder, binary_error, count_of, is_binary, pieces, too_long_error
+from engine.data.encoding import (
+    Decoder,
+    binary_error,
+    count_of,
+    is_binary,
+    pieces,
+    too_long_error,
+    with_plain_line_ends,
+)
 from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Row, check_size
 from engine.data.options import ImportOptions
 from engine.data.separators import Splitter, find_separator, named
@@ -32,7 +41,7 @@ class TextGrid:
         self._size = file.seek(0, io.SEEK_END)
         self._encoding = options.encoding
         self._header_row = options.header_row or 0
-        text, _rest = self._open()
+        text, rest = self._open()
         if not text.strip():
             raise InputError(_("The file is empty."))
         self.separator = named(options.separator) if options.separator else find_separator(text)
@@ -41,6 +50,8 @@ class TextGrid:
         self.cut_off = False
         self.height = 0
         self.head = self._rows(_RULE_OR_FENCE.sub("", text))[: self._header_row + HEAD_ROWS]
+        if self._unclosed and not next(rest, b""):
+            raise self._unclosed_error()
         check_size(1, max((len(row.cells) for row in self.head), default=0))
         self.height = int(self.height * self._size / file.tell())
 
@@ -53,6 +64,7 @@ class TextGrid:
         self._file.seek(0)
         self._decoder = Decoder(self._encoding)
         self._piece_size = SMALL_PIECE
+        self._unclosed = ""  # a row that goes on in the next piece, in the middle of a quoted cell
         rest = pieces(self._file, self._decoder, iter(lambda: self._piece_size, 0))
         head, lines = b"", 0
         for piece in rest:
@@ -75,13 +87,21 @@ class TextGrid:
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
         if self._size <= LARGE_FILE or self._splitter.by_phrase:
             yield from (self._block(self._text(piece), width, first_row) for piece in rest)
-            return
+        else:
+            yield from self._in_bulk(rest, first_row, plain)
+        if self._unclosed:
+            raise self._unclosed_error()
+
+    def _in_bulk(
+        self, rest: Iterator[bytes], first_row: int, plain: Sequence[str | None]
+    ) -> Generator[Block]:
         from engine.data.bulk import BulkParser
 
+        width = len(plain)
         self._piece_size = LARGE_PIECE * (width // _COLUMNS_TO_A_PIECE + 1)
         with closing(BulkParser(self._splitter, plain).parse(rest)) as parsed:
             for piece, columns in parsed:
-                if columns:
+                if columns and not self._unclosed:
                     start, self.height = self.height, self.height + len(columns[0])
                     yield Block(np.arange(start + 1, self.height + 1), columns)
                     continue
@@ -97,18 +117,20 @@ class TextGrid:
             check_size(lines - self._header_row - HEAD_ROWS, width)
             self._progress(0)
 
+    def _unclosed_error(self) -> InputError:
+        if '"' not in self._unclosed:
+            return too_long_error()
+        message = _(
+            "A quotation mark opens a cell on or after row {row:,} and nothing closes it. "
+            "The file may be cut off."
+        )
+        return InputError(message.format(row=self.height + 1))
+
     def _rows(self, text: str) -> list[Row]:
-        rows = self._splitter.split(text)
-        if rows is None and '"' not in text:
-            raise too_long_error()
-        if rows is None:
-            message = _(
-                "A quotation mark opens a cell on or after row {row:,} and nothing closes it. "
-                "The file may be cut off."
-            )
-            line = text.count("\n", 0, text.rfind('"'))
-            raise InputError(message.format(row=self.height + line + 1))
+        rows, self._unclosed = self._splitter.split(self._unclosed + text)
         start, self.height = self.height, self.height + len(rows)
+        if len(self._unclosed) > csv.field_size_limit():
+            raise self._unclosed_error()
         return [Row(n, cells) for n, cells in enumerate(rows, start + 1) if "".join(cells).strip()]
 
     def _block(self, text: str, width: int, first_row: int) -> Block:
@@ -135,6 +157,5 @@ class TextGrid:
         return len(last.cells) > 1 or all(re.match(r"\W*\d", start) for start in starts)
 
     def _text(self, piece: bytes) -> str:
-        text = self._decoder.text(piece)
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        text = with_plain_line_ends(self._decoder.text(piece))
         return text.replace("\0", "").removesuffix("\x1a")

@@ -149,3 +149,36 @@ def test_repeated_cells_keep_their_spelling_and_their_rows(read, contents, small
     assert table["share"][-20:-16] == [10, None, None, 20]
     assert [item.row for item in source.receipt.left_out] == list(range(4, 4002, 20))
     assert [facts.missing for facts in source.receipt.columns] == [0, 200, 200, 0]
+
+
+@pytest.fixture(params=["small", "large"])
+def either_size(request):
+    if request.param == "large":
+        request.getfixturevalue("small_pieces")
+
+
+def test_codes_keep_zeros_that_come_late(read, contents, either_size):
+    codes = [*map(str, range(600_000, 603_000)), "000001"]
+    source = read("股票代码,y\n" + "".join(f"{code},1.5\n" for code in codes))
+    assert contents(source)["股票代码"] == codes
+
+
+def test_inch_marks_do_not_hide_where_a_quoted_cell_ends(read, contents, either_size):
+    names = random.Random(0).choices(['TV 32"', "two\nlines, 1, 2\nmore", "radio"], k=6000)
+    cells = (f'"{name}"' if "\n" in name else name for name in names)
+    text = "name,x,y\n" + "".join(f"{cell},{row},1\n" for row, cell in enumerate(cells))
+    table = contents(read(text.replace("\n", "\r\n")))
+    assert (table["name"], table["x"]) == (names, list(range(6000)))
+
+
+@pytest.mark.parametrize("later", ['on my 27"', "fine"])
+def test_a_quotation_mark_between_tabs_may_be_only_text(read, contents, either_size, later):
+    reviews = [*["ok"] * 3000, '"Great film', "bad", later, *["ok"] * 3000]
+    text = "review\tx\n" + "".join(f"{review}\t{row}\n" for row, review in enumerate(reviews))
+    assert contents(read(text)) == {"review": reviews, "x": list(range(6003))}
+
+
+@pytest.mark.parametrize("after", [10, 40_000])
+def test_a_quoted_cell_that_never_closes_is_found(read, either_size, after):
+    with pytest.raises(InputError, match="row 5,002 "):
+        read("x,y\n" + "1,2\n" * 5000 + '3,"4\n' + "5,6\n" * after)

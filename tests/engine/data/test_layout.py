@@ -91,6 +91,25 @@ def test_the_table_is_found(read, contents, text):
         ("收入,支出\nX,Y\n1,2\n3,4\n", {"收入 X": [1, 3], "支出 Y": [2, 4]}),
         ("In,,Out\na,b,c\n1,2,3\n", {"a": [1], "b": [2], "c": [3]}),
         ("N,,S,\na,b,a,b\n1,2,3,4\n", {"N a": [1], "N b": [2], "S a": [3], "S b": [4]}),
+        ('"x" "y"\n"a" 4 2\n"b" 7 10\n', {"A": ["a", "b"], "x": [4, 7], "y": [2, 10]}),
+        (
+            "at, in\ty\nReno, NV\t1\nRome, IT\t2\n",
+            {"at, in": ["Reno, NV", "Rome, IT"], "y": [1, 2]},
+        ),
+        ("id,y\n12\t,1\n13\t,2\n", {"id": [12, 13], "y": [1, 2]}),
+        (
+            'a\tb\tc\n"p\tq\tr\ts\nt"\t1\t2\nu\t3\t4\n',
+            {"a": ["p\tq\tr\ts\nt", "u"], "b": [1, 3], "c": [2, 4]},
+        ),
+        (",0\n0,1.5\n1,2.5\n", {"A": [0, 1], "0": [1.5, 2.5]}),
+        (
+            "UNITS\tnm\nFIRST\t800\nLAST\t797\nPOINTS\t4\nDATA\n800\t1\n799\t2\n798\t3\n797\t4\n",
+            {"A": [800, 799, 798, 797], "B": [1, 2, 3, 4]},
+        ),
+        (
+            "指标名称,GDP\n频率,年\n单位,亿元\n指标ID,M01\n2022-12-31,1\n2023-12-31,2\n",
+            {"指标名称": ["2022-12-31", "2023-12-31"], "GDP": [1, 2]},
+        ),
         ("a,b\np,q\nr,s\n", {"a": ["p", "r"], "b": ["q", "s"]}),
         (
             "k,v\na,1\nb,2\nc,high\nd,3\ne,4\nf,5\ng,6\nh,7\n",
@@ -233,3 +252,24 @@ def test_opening_stand_ins_are_not_a_header(read, contents, header, words):
 @pytest.mark.parametrize("rows", ["1,ND\n2,lost\n3,6\n4,9\n5,7\n", "a,ND\nb,ND\nc,6\nd,9\ne,7\n"])
 def test_nor_are_they_under_other_names(read, contents, rows):
     assert contents(read("x,y\n" + rows))["y"] == [None, None, 6, 9, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("sample,400,450,500\n" + "a,0.1,0.2,0.3\n" * 3, ["sample", "400", "450", "500"]),
+        ("g,1,2\n" + "a,0.1,0.2\n" * 3, ["g", "1", "2"]),
+        ("姓名,1,2,3,总分\n" + "王,5,3,4,12\n" * 3, ["姓名", "1", "2", "3", "总分"]),
+        ("start,0,100\n" + "a,0.1,99.2\n" * 3, ["A", "B", "C"]),
+        ("Ann,1,2,3\n" + "Bo,5,3,4\n" * 3, ["A", "B", "C", "D"]),
+    ],
+)
+def test_numbers_name_columns_only_if_they_are_unlike_the_cells(read, text, names):
+    assert read(text).table.names == names
+
+
+@pytest.mark.parametrize("first", ["王芳,缺考,缺考", "Ann,ill,ill", "Blank,ND,<LOD"])
+def test_a_first_row_without_values_is_listed_and_is_no_header(read, first):
+    source = read(f"who,x,y\n{first}\nBo,1,3\nCy,2,5\nDi,3,8\n")
+    assert (source.table.names, source.receipt.header_rows) == (["who", "x", "y"], 1)
+    assert [item.text for item in source.receipt.left_out] == [first.replace(",", " | ")]

@@ -18,6 +18,7 @@ GROUPS = "n,x,y\na,1,3\nb,2,5\n{}\nc,3,8\nd,4,9\n{}\n{}\n"
         NAMED + "Total,10,25\nTarget,12,20\nMean,2.5,6.25\n",
         NAMED + "Class average,2.5,6.3\nLast year,2,7\n",
         NAMED + "合计,10,25\n目标,12,20\n,1,1\n",
+        NAMED + "平均分,2.6,6.4\n最高分,4,9\n最低分,1,3\n",
         NAMED + "Average,3,6\n",  # rounded
         NAMED + "\nAverage,3,7\n",  # weighted
         NAMED + "Total,11,25\nAverage,3,7\n",

@@ -74,6 +74,10 @@ def test_an_odd_cell_is_named_and_the_column_stays_numeric(column, contents, odd
             ["2024-01-31 09:30:00", "2024-01-31 13:05:00"],
         ),
         (["2024-01-31 00:00:00-05:00", ""], ["2024-01-31", None]),
+        (
+            ["2024/01/10 3:04:05 PM GMT+8", "1/31/2024 9:00 EST"],
+            ["2024-01-10 15:04:05", "2024-01-31 09:00:00"],
+        ),
         (["2024-01-31 09:30:59.987+08:00"] * 2, ["2024-01-31 09:30:59"] * 2),
         (
             ["31.01.2024 9:30", "01.02.2024 23:59:58.5"],
@@ -228,3 +232,15 @@ def test_a_plain_scale_is_not(column, cells):
 
 def test_numbers_can_follow_a_long_run_of_stand_ins(column, contents):
     assert contents(column(["ND"] * 120 + ["7"] * 500))["v"] == [None] * 120 + [7] * 500
+
+
+def test_a_year_and_a_month_with_a_point_are_a_date_under_a_dates_name(read, contents):
+    rows = "2023.1,1\n2023.9,2\n2023.10,3\n"
+    assert contents(read("月份,y\n" + rows))["月份"] == ["2023-01-01", "2023-09-01", "2023-10-01"]
+    assert contents(read("price,y\n" + rows))["price"] == [2023.1, 2023.9, 2023.1]
+    assert contents(read("date,y\n2023.0,1\n2023.25,2\n"))["date"] == [2023, 2023.25]
+
+
+def test_known_stand_ins_of_any_number_leave_a_column_numeric(column, contents):
+    source = column(["76", "缺考", "68", "缓考", "免修", "90", "55"])
+    assert contents(source)["v"] == [76, None, 68, None, None, 90, 55]
