@@ -33,9 +33,6 @@ class BulkParser:
 
     def parse(self, pieces: Iterator[bytes]) -> Generator[tuple[bytes, list[Cells] | None]]:
         """Each piece with its columns, if it is regular."""
-        # Once it has freed a block this large, glibc reuses smaller ones and does not hand them
-        # back to the system. That spares a program's first load many page faults.
-        np.empty(1 << 24, np.uint8)
         return map_in_threads(lambda piece: (piece, self._columns(piece)), pieces)
 
     def _columns(self, piece: bytes) -> list[Cells] | None:
@@ -75,9 +72,10 @@ class BulkParser:
             tokenizer = self._tokenizer(skips_spaces)
         try:
             tokenizer.load_buffer(piece)
-            columns = [_cells(array) for array in tokenizer.read().values()]
-        except (ValueError, OverflowError):
-            return None  # and the tokenizer is not used again, since rows are left in it
+            arrays = tokenizer.read().values()
+            columns = [_cells(a, not mark) for a, mark in zip(arrays, self._plain, strict=True)]
+        except (ValueError, OverflowError, TypeError):
+            return None  # and the tokenizer is not used again, since rows may be left in it
         self._idle[skips_spaces].append(tokenizer)
         return columns
 
@@ -104,18 +102,25 @@ class BulkParser:
         return tokenizer
 
 
-def _cells(array: Any) -> Cells:
+def _cells(array: Any, is_text: bool) -> Cells:
+    """Raises TypeError where True, or a very long number, has lost its spelling."""
     if array.dtype.kind in "iuf":
         return array
-    places, found = pd.factorize(np.asarray(array, object))
-    distinct = found.tolist()
-    if not {str}.issuperset(map(type, distinct)):
-        raise ValueError("True, or a very long number, has lost its spelling")
+    cells = np.asarray(array, object)
+    if is_text and _seem_distinct(cells):
+        distinct, places = cells.tolist(), np.arange(len(cells))
+    else:
+        places, found = pd.factorize(cells)
+        distinct = found.tolist() + [""] * bool(places.min() < 0)  # -1 stands for a missing cell
     if "\r" in "".join(distinct):
         distinct = list(map(with_plain_line_ends, distinct))
-    if places.min() < 0:  # a missing cell, which -1 takes from the end
-        distinct.append("")
     return Repeats(distinct, places)
+
+
+def _seem_distinct(cells: Any) -> bool:
+    """Names and times do not repeat, so that looking for repeats would be wasted."""
+    first = cells[:500].tolist()
+    return len(set(first)) == len(first)
 
 
 def _texts(cells: Any) -> Sequence[Any]:

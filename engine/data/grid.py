@@ -24,9 +24,9 @@ Raw = str | float  # a float is a cell that its workbook stores as a number
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
-    """Cells as the distinct ones and where each stands, so that each is read once."""
+    """Cells as the distinct ones and where each stands, so that a repeat is not read again."""
 
-    distinct: Sequence[Raw]
+    distinct: Sequence[Raw]  # a repeat among these costs only time
     places: Indices  # for each row, an index into `distinct`
 
     @classmethod
