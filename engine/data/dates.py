@@ -36,7 +36,7 @@ _TIME = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
-DOTTED_MONTH = re.compile(r"((?:19|20)\d\d)\.(0?[1-9]|1[0-2])")
+_DOTTED_MONTH = re.compile(r"((?:19|20)\d\d)\.(0?[1-9]|1[0-2])")
 _QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
@@ -70,7 +70,7 @@ def _parse(cell: Raw, form: DateForm) -> int | None:
         if compact := _COMPACT.fullmatch(text):
             year, month, day, hour, minute, second = map(int, compact.groups("0"))
             return _seconds(year, month, day) + hour * 3600 + minute * 60 + second
-        if form == "bare" and (dotted := DOTTED_MONTH.fullmatch(text)):
+        if form == "bare" and (dotted := dotted_month(cell)):
             return _seconds(int(dotted[1]), int(dotted[2]), 1)
         if form == "bare" and re.fullmatch(r"\d+(\.\d+)?", text):
             return _bare(float(text))
@@ -91,6 +91,13 @@ def parse_iso_dates(lines: str) -> NDArray[Any] | None:
         return np.array([line[:_ISO_LENGTH] for line in lines.split("\n")], "datetime64[s]")
     except ValueError:
         return None
+
+
+def dotted_month(cell: Raw) -> re.Match[str] | None:
+    """The year and the month of 2023.01. A workbook keeps 2023.10 as the number 2023.1."""
+    if isinstance(cell, str):
+        return _DOTTED_MONTH.fullmatch(cell.strip())
+    return _DOTTED_MONTH.fullmatch(f"{cell:.2f}") if round(cell, 2) == cell else None
 
 
 def month_number(name: str) -> int | None:

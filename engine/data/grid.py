@@ -82,7 +82,7 @@ _NO_VALUE = _MISSING | {
     "暂无",
 }
 # These say why a value is lacking, so the receipt lists them.
-_STAND_IN = re.compile(r"nd|bdl|<? ?lo[dq]|abs(?:ent)?|[缺缓免]考|免修|请假|未检出|未测", re.I)
+_STAND_IN = re.compile(r"nd|bdl|<? ?lo[dq]|absent|[缺缓免]考|免修|请假|未检出|未测", re.I)
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "\u00a0\u202f\u2009\u3000−–￥￡’", "    --¥£'", "\u200b\u200e\u200f\ufeff"
 )

@@ -26,6 +26,7 @@ class Layout:
     body: list[Row]  # as far as the head goes
     sample: list[Row]  # the rows of the body that are surely observations
     is_table: bool  # rather than a cover page or a report
+    is_header_in_doubt: bool  # its numbers may as well be the first observation
 
 
 def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = True) -> Layout:
@@ -53,6 +54,7 @@ def find_layout(head: list[Row], header_row: int | None = None, stacks: bool = T
         head[start:],
         sample or head[start:],
         is_table,
+        not header_row and start > top and not survey.names_columns(top) and survey.is_series(top),
     )
 
 
@@ -109,7 +111,7 @@ class _Survey:
         if last is None:
             while self._touches(first) and self._is_data(first - 1):
                 first -= 1
-            return first, first + (self._has_corner_name(first) or self._is_numeric_header(first))
+            return first, first + (self.names_columns(first) or self.is_series(first))
         top = last
         while last - top + 1 < _MOST_HEADER_ROWS and self._stacks_on(top, stacks):
             top -= 1
@@ -154,7 +156,8 @@ class _Survey:
         return names * 2 >= max(len(self.value_columns), 1) and not self._is_lone(at)
 
     def _is_odd_value(self, at: int, index: int) -> bool:
-        return bool(re.match(r"[<>~≈]?-?\d", self._text(at, index))) or self._recurs(at, index)
+        text = self._text(at, index)
+        return bool(re.match(r"[<>~≈]?-?\d", text)) or is_stand_in(text) or self._recurs(at, index)
 
     def _recurs(self, at: int, index: int) -> bool:
         """A word such as "ND" comes again in its column, in a row that starts differently."""
@@ -239,9 +242,7 @@ class _Survey:
 
     def _is_numeric_header(self, at: int) -> bool:
         """Years over columns that are not years, or the 0, 1, 2 that pandas writes."""
-        columns = [i for i in self.value_columns if self.sorts[at][i] == "number"]
-        names = [self._text(at, index) for index in columns]
-        cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
+        names, cells = self._numbers_over_cells(at)
         if not names or not cells:
             return False
         if names == [str(count) for count in range(len(names))]:
@@ -249,17 +250,26 @@ class _Survey:
             over_index = self.columns[0] == 0 and not self._text(at, 0)
             if at == 0 and (over_decimals or over_index):
                 return True
-        if len(names) < 2:
-            return False
-        if at == 0 and self._numbers_its_columns(names, cells):
-            return True
-        if not all(map(is_year, names)) or sum(map(is_year, cells)) * 4 > len(cells):
+        if (
+            len(names) < 2
+            or not all(map(is_year, names))
+            or sum(map(is_year, cells)) * 4 > len(cells)
+        ):
             return False
         return all(0 < abs(int(b[:4]) - int(a[:4])) <= 10 for a, b in pairwise(names))
 
-    def _numbers_its_columns(self, names: list[str], cells: list[str]) -> bool:
+    def _numbers_over_cells(self, at: int) -> tuple[list[str], list[str]]:
+        columns = [i for i in self.value_columns if self.sorts[at][i] == "number"]
+        cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
+        return [self._text(at, index) for index in columns], cells
+
+    def names_columns(self, at: int) -> bool:
+        return self._is_header(at) or self._has_corner_name(at) or self._is_numeric_header(at)
+
+    def is_series(self, at: int) -> bool:
         """As in "sample, 400, 450, 500" over decimals, or "name, 1, 2, 3, total"."""
-        if self.sorts[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
+        names, cells = self._numbers_over_cells(at)
+        if at or self.sorts[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
             return False
         steps = {int(b) - int(a) for a, b in pairwise(names)}
         is_series = len(steps) == 1 and min(steps) > 0 and (len(names) > 2 or names == ["1", "2"])

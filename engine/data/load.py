@@ -110,7 +110,7 @@ def _read_text(
     table, receipt = Reading(grid, options, grid.separator, progress, like).result(name)
     receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
     # A name over 1,5 and 2,5 may as well be a title over two columns.
-    may_split = grid.separator == "none" and not options.separator and receipt.taken.decimal == ","
+    may_split = len(table.columns) == 1 and not options.separator and receipt.taken.decimal == ","
     if like and table.names[0] in like.taken.column_types:
         may_split = False
     doubts = {"cut_off": grid.cut_off, "header_misfit": receipt.header_misfit or may_split}

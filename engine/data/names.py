@@ -33,7 +33,7 @@ def headings(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:
         corner = rows.pop()[0]
     # The rows that name the columns are those that say the most different things.
     variety = [
-        -1 if at and is_unit_row(header[at]) else len(set(row[width > 2 :]) - {""})
+        (-1, 0) if at and is_unit_row(header[at]) else _variety(row[width > 2 :])
         for at, row in enumerate(rows)
     ]
     main = [at for at, count in enumerate(variety) if count == max(variety)]
@@ -64,6 +64,11 @@ def unique(names: Sequence[str]) -> list[str]:
         taken.add(name)
         result.append(name)
     return result
+
+
+def _variety(cells: Sequence[str]) -> tuple[int, int]:
+    """Between "A, , B, " and "x, y, x, y", the fuller row has the names."""
+    return len(set(cells) - {""}), sum(map(bool, cells))
 
 
 def _letter(index: int) -> str:

@@ -233,6 +233,7 @@ class Reading:
             taken=taken,
             header_rows=len(self.header),
             header_misfit=self.header_misfit,
+            header_in_doubt=self.layout.is_header_in_doubt,
             unknown_columns=tuple(n for n in self.options.column_types if n not in self.names),
             doubtful_rows=tuple((row.number, row.text[:120]) for row in self.doubtful),
             counts=dict(self.ledger.counts),
@@ -256,6 +257,8 @@ def _lined_up(
 ) -> tuple[list[Row], int, bool]:
     """The header over its columns, their number, and whether the match is in doubt."""
     width = mode(len(row.cells) for row in sample)
+    if len(header) == 2 and separator == "tab":
+        header = _unbroken(header[0], header[1], width)
     length = max((len(row.cells) for row in header), default=width)
     if separator == "spaces" and length > width:
         return header, width, True
@@ -270,3 +273,12 @@ def _lined_up(
         counted = first == [str(n + 1) for n in range(len(first))] or not first[0][:1].isdigit()
         return shifted, width, not counted
     return header, width, True
+
+
+def _unbroken(first: Row, second: Row, width: int) -> list[Row]:
+    """Copied from a web page, a heading with a line break in it cuts its row in two."""
+    *before, start = first.cells
+    end, *after = second.cells
+    if not before or not after or len(before) + 1 + len(after) != width:
+        return [first, second]
+    return [Row(first.number, [*before, f"{start} {end}", *after])]

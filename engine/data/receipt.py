@@ -140,6 +140,7 @@ class Receipt(Facts):
     left_out: tuple[LeftOut, ...] = ()  # the first few for each reason
     header_rows: int = 1
     header_misfit: bool = False  # it has more or fewer cells than the rows
+    header_in_doubt: bool = False  # its numbers may as well be the first observation
     cut_off: bool = False
     unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
     doubtful_rows: tuple[tuple[int, str], ...] = ()  # kept, but perhaps totals: number and text
@@ -185,6 +186,13 @@ class Receipt(Facts):
                 _(
                     "The header and the rows have different numbers of cells. Check that each "
                     "name stands over its column; if not, choose the separator or the header row."
+                )
+            )
+        if self.header_in_doubt:
+            doubts.append(
+                _(
+                    "The numbers in the first row were taken as column names. If they are an "
+                    "observation, set the header row to 0."
                 )
             )
         if self.cut_off:

@@ -14,7 +14,7 @@ CHARACTERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "wide-com
 _NAMES = {character: name for name, character in CHARACTERS.items()}
 _MISTAKEN = ",，\t"
 _QUOTED = re.compile(r'"[^"]*"')
-_PADDING = re.compile(r"\t(?:(?=[,;|，])|(?<=[,;|，].))")  # stops a spreadsheet from converting
+_PADDED = re.compile(r"[ \t]*+([,;|，])[ \t]*")
 _WIDE_GAP = re.compile(r"\S(?:\s\s|[\t\u3000])\s*\S")
 _WORD = re.compile(r'"([^"]*)"|([^ \t\u3000]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^ \t\u3000]+(?: [^ \t\u3000]+)*)')
@@ -36,8 +36,8 @@ def find_separator(head: str) -> str:
     if declared := re.match(r'"?sep=(.)"?[,;]*\n', head, re.I):
         return named(declared[1])
     # What is quoted says nothing of the separator, and neither do lines without a value.
-    head = _PADDING.sub("", _QUOTED.sub('"q0"', head))
-    lines = [line[:2000] for line in head.split("\n") if line.strip()]
+    lines = [line[:2000] for line in _QUOTED.sub('"q0"', head).split("\n") if line.strip()]
+    lines = _less_padding(lines) if "\t" in head else lines
     sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-60:]
     candidates = [c for c in _NAMES if sum(c in line for line in sample) * 2 >= len(sample)]
     if set(candidates) <= {",", "\t"} and _are_spaced(sample, candidates):
@@ -52,8 +52,9 @@ def find_separator(head: str) -> str:
     # A character within the text of cells comes a varying number of times to a line.
     even = {c: _lines_alike(lines[-60:], c) for c in candidates}
     candidates = [c for c in candidates if even[c] >= max(even.values()) - 2]
-    # Nobody types a tab within a cell.
-    if "\t" in candidates and sum("\t" in line.strip() for line in sample) * 2 > len(sample):
+    # Of all these, a tab is the least likely to be within a cell.
+    is_tab_as_even = even.get("\t", -1) == max(even.values(), default=0)
+    if is_tab_as_even and sum(map(_has_separating_tab, sample)) * 2 > len(sample):
         return "tab"
     if len(candidates) > 1:
         import clevercsv  # slow to import, and most files leave it no choice to make
@@ -62,6 +63,17 @@ def find_separator(head: str) -> str:
         if dialect and dialect.delimiter in candidates:
             return _NAMES[dialect.delimiter]
     return _NAMES[candidates[0]] if candidates else "none"
+
+
+def _less_padding(lines: list[str]) -> list[str]:
+    """Tabs that always touch another separator only align cells, or keep them text in Excel."""
+    if any(map(_has_separating_tab, lines)):
+        return lines
+    return [_PADDED.sub(r"\1", line) for line in lines]
+
+
+def _has_separating_tab(line: str) -> bool:
+    return "\t" in _PADDED.sub(r"\1", line).strip()
 
 
 def _lines_alike(lines: Sequence[str], character: str) -> int:

@@ -35,7 +35,10 @@ _STATISTICS: dict[str, Sequence[Statistic]] = {
     ),
     _SUM: (np.sum,),
     _MEAN: (np.mean,),
-    rf"|all|overall|world|全[国省市部]|彙總|.*(?:{_SUM}|{_MEAN}).*": (np.sum, np.mean),
+    rf"|all|overall|world|全[国省市部]|彙總|[总總][分额額量数數]|.*(?:{_SUM}|{_MEAN}).*": (
+        np.sum,
+        np.mean,
+    ),
     r"max|maximum|最大值?|最高[值分]?": (np.max,),
     r"min|minimum|最小值?|最低[值分]?": (np.min,),
     r"median|中位数": (np.median,),
@@ -70,8 +73,12 @@ def names_total_or_mean(label: str) -> bool:
     return bool(label and {np.sum, np.mean}.intersection(statistics_of(label)))
 
 
+def decimals(value: float) -> int:
+    return 0 if value.is_integer() else -int(Decimal(repr(value)).as_tuple().exponent)
+
+
 def rounding(value: float, of_whole: float) -> float:
     """How far a written figure may be from the exact one; `of_whole` if it has no decimals."""
     if value.is_integer():
         return max(of_whole, 5e-3 * abs(value))
-    return max(0.501 * 10.0 ** int(Decimal(repr(value)).as_tuple().exponent), 5e-3 * abs(value))
+    return max(0.501 * 10.0 ** -decimals(value), 5e-3 * abs(value))

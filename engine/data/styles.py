@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from engine.data.dates import DOTTED_MONTH, DateForm, parse_date
+from engine.data.dates import DateForm, dotted_month, parse_date
 from engine.data.grid import Raw, is_missing, is_stand_in, narrow, text_of
 from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
 from engine.data.options import ImportOptions, Mark
@@ -18,6 +18,8 @@ from engine.sheet import cell_text
 from engine.table import Kind
 
 _MARK = re.compile(r"[.,．，]\d")
+_MONTH_AND_DAY = re.compile(r"[0-3]?\d\.[0-3]?\d")
+_DAY_NAME = re.compile(r"date|日期", re.I)
 _DATE_NAME = re.compile(
     r"(?:.*[ _])?(?:date|datetime|datum|fecha)|.*日期|时间|年月|月份|month", re.I
 )
@@ -189,6 +191,8 @@ def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
     """20210208 is a date anywhere; Excel's 45322 and the month 202401 only under a date's name."""
     if _DATE_NAME.fullmatch(name) and _are_dotted_months(cells):
         return Style("date", form="bare")
+    if _DAY_NAME.fullmatch(name) and all(_MONTH_AND_DAY.fullmatch(text_of(c)) for c in cells):
+        return Style("text")  # 3.1 and 3.10 are different days, of an unknown year
     first = unwrapped(text_of(cells[0]))
     if not re.fullmatch(r"\d{5,14}(\.\d+)?", first):
         return None
@@ -201,7 +205,7 @@ def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
 
 def _are_dotted_months(cells: Sequence[Raw]) -> bool:
     """2023.01 or 2023.10, as against the decimal years 2023.0 and 2023.25."""
-    months = [DOTTED_MONTH.fullmatch(c.strip()) if isinstance(c, str) else None for c in cells]
+    months = list(map(dotted_month, cells))
     return all(months) and any(month and len(month[2]) == 2 for month in months)
 
 

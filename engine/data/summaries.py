@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Indices
+from engine.arrays import Indices, Vector
 from engine.data.columns import ColumnReader
 from engine.data.rows import Body, Rule
 from engine.data.statistics import (
     Statistic,
+    decimals,
     group_word,
     is_summary_label,
     names_total_or_mean,
@@ -137,7 +138,7 @@ class Summaries:
         if first not in suspects and body.label(first) and self._may_summarise(first):
             suspects.append(first)
         if not suspects:
-            return closing[:1] if self._is_bare_total(closing[0]) else []
+            return closing[:1] if self._is_bare_summary(closing[0]) else []
         covered = np.flatnonzero(body.kept)
         covered = covered[~np.isin(covered, suspects)]
         found = [at for at in suspects if self._is_summary(at, covered)]
@@ -171,28 +172,38 @@ class Summaries:
             return self._agrees(at, covered, [np.mean], fewest=2, of_whole=0.501)
         return is_summary_label(label) or self._agrees(at, covered, statistics_of(label))
 
-    def _is_bare_total(self, at: int) -> bool:
+    def _is_bare_summary(self, at: int) -> bool:
         """With no label to go by, chance must be ruled out: 7 closes 0, 1, 2, 4 and is their sum.
 
-        That takes two columns, not in proportion, of four or more terms each.
+        A total takes two columns, not in proportion, of four or more terms each. A mean may be
+        the centre point of an experiment, unless it has more decimals than its terms.
         """
         columns = [column for column in self.body.numeric if not np.isnan(column.values[at])]
         covered = self.body.kept[:at]
         if len(columns) < 2 or np.count_nonzero(covered) < 3 or self.body.label(at):
             return False
-        shares = []
-        for column in columns:
-            terms, total = column.values[:at], column.values[at]
-            if not (counted := covered & ~np.isnan(terms)).all():
-                terms = np.where(counted, terms, 0)
-            with np.errstate(all="ignore"):
-                if not abs(terms.sum() - total) < abs(total) / 1e9:
-                    return False
-                shares += [terms / total] if np.count_nonzero(terms) >= 4 else []
-        if any(not np.allclose(other, shares[0]) for other in shares[1:]):
-            return True
-        self.doubtful.append(at)
-        return False
+
+        def figures() -> Iterator[tuple[Vector, int, float]]:
+            """One column at a time, since the first nearly always settles it."""
+            for column in columns:
+                terms = column.values[:at]
+                counted = covered & ~np.isnan(terms)
+                terms = terms if counted.all() else np.where(counted, terms, 0)
+                yield terms, int(np.count_nonzero(counted)), float(column.values[at])
+
+        with np.errstate(all="ignore"):
+            if all(_is_exactly(terms.sum(), last) for terms, _count, last in figures()):
+                shares = [t / last for t, _count, last in figures() if np.count_nonzero(t) >= 4]
+                is_sure = any(not np.allclose(other, shares[0]) for other in shares[1:])
+            elif all(_is_exactly(terms.sum() / count, last) for terms, count, last in figures()):
+                is_sure = any(_has_more_decimals(last, terms) for terms, _count, last in figures())
+                if not is_sure and all(np.ptp(terms) == 0 for terms, _count, _last in figures()):
+                    return False  # the rows are all alike
+            else:
+                return False
+        if not is_sure:
+            self.doubtful.append(at)
+        return is_sure
 
     def _agrees(
         self,
@@ -213,6 +224,14 @@ class Summaries:
                 for statistic in statistics if len(values) >= fewest else ():
                     votes[statistic] += abs(statistic(values) - value) < rounding(value, of_whole)
         return max(votes.values(), default=0) * 2 > len(columns)
+
+
+def _is_exactly(worked_out: float, written: float) -> bool:
+    return abs(worked_out - written) < abs(written) / 1e9
+
+
+def _has_more_decimals(value: float, terms: Vector) -> bool:
+    return decimals(value) > max(map(decimals, terms[-_ROWS_AT_EACH_END:].tolist()))
 
 
 def _group_labels(column: ColumnReader) -> Iterator[tuple[int, str]]:

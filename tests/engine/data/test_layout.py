@@ -21,6 +21,7 @@ SAME_TABLE = {
     "aligned": "  x    y\n  1    3\n  2\t5\n  3    8\n  4    9\n",
     "commented header": "# made today\n# x y\n" + ROWS.replace(",", " "),
     "comma and space": PLAIN.replace(",", ", "),
+    "commas padded with tabs": PLAIN.replace(",", ", \t\t"),
     "quoted": '"x","y"\n"1","3"\n"2", "5"\n"3","8"\n"4","9"\n',
     "sep line": "sep=;\n" + PLAIN.replace(",", ";"),
     "markdown": "| x | y |\n|---|---|\n| 1 | 3 |\n| 2 | 5 |\n| 3 | 8 |\n| 4 | 9 |\n",
@@ -49,6 +50,7 @@ SAME_TABLE = {
     "total and mean": PLAIN + "合 计,25\n平均值,6.25\n注：估计\n",
     "total without a label": PLAIN + "10,25\n",
     "total under a blank": PLAIN + ",25\n",
+    "mean without a label": PLAIN + "2.5,6.25\n",
     "workings": PLAIN + "\nSlope,2.1\nIntercept,1\n",
     "second table": PLAIN + "\na,b\n7,7\n8,8\n",
     "jottings": "x,y,,,\n1,3,,slope,2.1\n2,5,,,\n3,8,,,\n4,9,,,\n",
@@ -96,11 +98,22 @@ def test_the_table_is_found(read, contents, text):
             "at, in\ty\nReno, NV\t1\nRome, IT\t2\n",
             {"at, in": ["Reno, NV", "Rome, IT"], "y": [1, 2]},
         ),
+        ("x,k,y\n1,a\tb,3\n2,c\td,1\n", {"x": [1, 2], "k": ["a\tb", "c\td"], "y": [3, 1]}),
         ("id,y\n12\t,1\n13\t,2\n", {"id": [12, 13], "y": [1, 2]}),
         (
             'a\tb\tc\n"p\tq\tr\ts\nt"\t1\t2\nu\t3\t4\n',
             {"a": ["p\tq\tr\ts\nt", "u"], "b": [1, 3], "c": [2, 4]},
         ),
+        ("x\ty\n1,5\t,5\n2,5\t,7\n3,5\t,9\n", {"x": [1.5, 2.5, 3.5], "y": [0.5, 0.7, 0.9]}),
+        (
+            "k\tArea\n(km2)\tPop\na\t1\t2\nb\t3\t4\n",
+            {"k": ["a", "b"], "Area (km2)": [1, 3], "Pop": [2, 4]},
+        ),
+        (
+            "k,N,,S,\n,a,b,a,b\np,1,2,3,4\n",
+            {"k": ["p"], "N a": [1], "N b": [2], "S a": [3], "S b": [4]},
+        ),
+        ("p,ND,3\nq,1,2\nr,4,5\n", {"A": ["p", "q", "r"], "B": [None, 1, 4], "C": [3, 2, 5]}),
         (",0\n0,1.5\n1,2.5\n", {"A": [0, 1], "0": [1.5, 2.5]}),
         (
             "UNITS\tnm\nFIRST\t800\nLAST\t797\nPOINTS\t4\nDATA\n800\t1\n799\t2\n798\t3\n797\t4\n",
@@ -180,6 +193,7 @@ def test_a_header_that_does_not_span_the_rows_is_pointed_out(read):
 
 def test_one_column_with_decimal_commas_may_be_two(read, contents):
     assert "choose the separator" in read("Shop sales\n" + ROWS).receipt.doubts()[0]
+    assert "choose the separator" in read("x,y\n" + ROWS.replace("\n", ";\n")).receipt.doubts()[0]
     assert contents(read("Shop sales\n" + ROWS, separator="comma"))["B"] == BASE["y"]
 
 
@@ -265,7 +279,10 @@ def test_nor_are_they_under_other_names(read, contents, rows):
     ],
 )
 def test_numbers_name_columns_only_if_they_are_unlike_the_cells(read, text, names):
-    assert read(text).table.names == names
+    source = read(text)
+    assert source.table.names == names
+    assert len(source.receipt.doubts()) == (names[0] != "A")
+    assert not read(text, header_row=0).receipt.doubts() + read(text, header_row=1).receipt.doubts()
 
 
 @pytest.mark.parametrize("first", ["王芳,缺考,缺考", "Ann,ill,ill", "Blank,ND,<LOD"])

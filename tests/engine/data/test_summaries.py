@@ -19,6 +19,7 @@ GROUPS = "n,x,y\na,1,3\nb,2,5\n{}\nc,3,8\nd,4,9\n{}\n{}\n"
         NAMED + "Class average,2.5,6.3\nLast year,2,7\n",
         NAMED + "合计,10,25\n目标,12,20\n,1,1\n",
         NAMED + "平均分,2.6,6.4\n最高分,4,9\n最低分,1,3\n",
+        NAMED + "总分,10,25\n",
         NAMED + "Average,3,6\n",  # rounded
         NAMED + "\nAverage,3,7\n",  # weighted
         NAMED + "Total,11,25\nAverage,3,7\n",
@@ -47,6 +48,7 @@ def test_summaries_are_left_out_and_listed(read, contents, text):
     [
         ("dose,resp\n0,0\n1,3\n2,4\n4,6\n7,13\n", 6),
         ("dose,resp\n1,2\n2,4\n3,6\n4,8\n10,20\n", 6),
+        ("x,y\n1,2\n2,4\n4,8\n5,10\n3,6\n", 6),
         ("n,x,y\nLow,1,3\nPoor,2,5\nGood,4,8\nAverage,3,7\n", 5),
     ],
 )

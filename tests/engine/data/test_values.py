@@ -237,6 +237,7 @@ def test_numbers_can_follow_a_long_run_of_stand_ins(column, contents):
 def test_a_year_and_a_month_with_a_point_are_a_date_under_a_dates_name(read, contents):
     rows = "2023.1,1\n2023.9,2\n2023.10,3\n"
     assert contents(read("月份,y\n" + rows))["月份"] == ["2023-01-01", "2023-09-01", "2023-10-01"]
+    assert contents(read("日期,y\n3.1,1\n3.10,2\n"))["日期"] == ["3.1", "3.10"]
     assert contents(read("price,y\n" + rows))["price"] == [2023.1, 2023.9, 2023.1]
     assert contents(read("date,y\n2023.0,1\n2023.25,2\n"))["date"] == [2023, 2023.25]
 

@@ -177,3 +177,8 @@ def test_a_percentage_in_text_takes_the_scale_of_the_stored_ones(read, contents,
     assert contents(source)["x"] == [*stored[:2], third, stored[2]]
     assert f"“30%” was read as {third}." in source.receipt.doubts()[0]
     assert ("percent" in source.receipt.columns[0].traits) == (third == 30)
+
+
+def test_months_stored_as_numbers(read, contents):
+    source = read(xlsx({"a": [["月份", "y"], [2023.01, 1], [2023.1, 2], [2023.12, 4]]}))
+    assert contents(source)["月份"] == ["2023-01-01", "2023-10-01", "2023-12-01"]
