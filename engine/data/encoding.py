@@ -39,6 +39,8 @@ _CANDIDATES = [
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}(?:(?:[\x81-\xfe]\d){2}|[\x80-\xff][@-~]*)+")
 _WIDE_NUMBER = re.compile(rb"(?:\xa3[\xac-\xb9]){2,}")  # full-width digits, as GBK has them
+# Big5 has a character for the two bytes of "°C" or "µM", so a space is put between them.
+_UNIT_SIGN = re.compile(rb"(?<![\x80-\xff])[\xb0\xb5](?=[A-Za-z][ -~\n])")
 _LONGEST_LINE = 1 << 23
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 31)])
 
@@ -105,7 +107,9 @@ def _detect(data: bytes) -> str:
     lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
     words = _FOREIGN_WORD.findall(_WIDE_NUMBER.sub(b" ", lines[:200_000]))
     is_wide = data.count(0, 0, 1000) > min(len(data), 1000) // 10 or data[:2] in _UTF16_MARKS
-    sample = data if is_wide else b" ".join(dict.fromkeys(words)) or lines
+    # Without a line end, a last foreign letter passes for UTF-8 that was cut off.
+    sample = (b" ".join(dict.fromkeys(words)) or lines) + b"\n"
+    sample = data if is_wide else _UNIT_SIGN.sub(rb"\g<0> ", sample)
     found = chardet.detect(
         sample, include_encodings=_CANDIDATES, compat_names=False, max_bytes=20_000
     )

@@ -19,7 +19,11 @@ from engine.errors import InputError
         *((codec, "area,营业额") for codec in ("utf-16-le", "utf-16-be")),
         ("big5", "店鋪的面積,每月營業額"),
         ("shift_jis", "お店の面積,売り上げ"),
-        ("cp1252", "Größe,Coût en €"),
+        *(("big5", names) for names in ("身高,體重", "溫度,y", "日期,收盤價")),
+        *(("gbk", names) for names in ("温度(℃),浓度", "x,销量", "长,宽")),
+        *(("shift_jis", names) for names in ("データ,x", "温度,y")),
+        *(("cp1252", names) for names in ("Größe,Coût en €", "°C,µM", "t (µs),U (µV)", "“x”,y")),
+        *(("cp1252", f"Temp (°C),{name}") for name in ("Conc (µM)", "Flow (m³/s)", "µS/cm")),
     ],
 )
 def test_encodings(read, contents, codec, names):
