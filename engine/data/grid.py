@@ -136,10 +136,29 @@ class Grid(Protocol):
 
     head: list[Row]  # its first rows that are not empty
     height: int  # its number of rows: a guess, until all the blocks have been read
+    first_column: int  # the empty columns to the left of all its rows
     misfits: list[Row]  # rows of the last reading whose cells do not line up with the table
 
     def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
+
+
+class HeldGrid:
+    """A Grid whose cells are all in memory."""
+
+    def __init__(self, blocks: list[Block], header_row: int | None, first_column: int = 0):
+        self._blocks = blocks
+        self.first_column = first_column
+        self.misfits: list[Row] = []
+        self.height = int(blocks[-1].numbers[-1]) if blocks else 0
+        self.head: list[Row] = []
+        for block in blocks:
+            if (wanted := HEAD_ROWS + (header_row or 0) - len(self.head)) > 0:
+                self.head += [row for row in block.part(0, wanted).rows() if row.filled]
+
+    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
+        for block in self._blocks:
+            yield block.part(int(np.searchsorted(block.numbers, first_row)))
 
 
 def text_of(cell: Raw) -> str:

@@ -10,13 +10,14 @@ from engine.data.options import ImportOptions
 from engine.data.reading import Reading
 from engine.data.receipt import Receipt
 from engine.data.source import Source
+from engine.data.stored_sheet import XLS_START
 from engine.data.text import TextGrid
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, part, unwatched
 from engine.table import Table
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOK = (b"PK\x03\x04", XLS_START)
 _MARKUP = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<(\?xml|!doctype|html|table|meta|head)|\[?\s*\{\s*\")", re.I
 )
@@ -91,11 +92,24 @@ def _read_file(
             raise InputError(message)
         if not start.startswith(_WORKBOOK):
             return _read_text(path.name, file, options, progress, like)
+    return _read_workbook(path, options, progress, like)
+
+
+def _read_workbook(
+    path: Path, options: ImportOptions, progress: Progress, like: Receipt | None
+) -> tuple[Table, Receipt]:
     from engine.data.workbook import open_sheet
 
     grid, sheets = open_sheet(path, options, part(progress, 0, 0.9))
-    table, receipt = Reading(grid, options, None, part(progress, 0.9, 1), like).result(path.name)
-    return table, _taking(receipt, sheet=grid.name).model_copy(update={"sheets": tuple(sheets)})
+    try:
+        reading = Reading(grid, options, None, part(progress, 0.9, 1), like)
+        table, receipt = reading.result(path.name)
+    except InputError as error:
+        if not error.field:
+            grid.refuse_formulas()  # they may be why the sheet seems to have no rows
+        raise
+    facts = {"sheets": tuple(sheets), "uncalculated": grid.uncalculated_cells(reading.numbers)}
+    return table, _taking(receipt, sheet=grid.name).model_copy(update=facts)
 
 
 def _read_text(

@@ -50,13 +50,13 @@ def headings(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:
     ], full
 
 
-def unique(names: Sequence[str]) -> list[str]:
+def unique(names: Sequence[str], first_column: int) -> list[str]:
     """A blank name becomes its spreadsheet letter. Not translated: projects refer to names."""
     taken = set(names)
     seen: Counter[str] = Counter()
     result = []
-    for index, given in enumerate(names):
-        name = stem = given or _letter(index)
+    for index, given in enumerate(names, first_column):
+        name = stem = given or letter(index)
         seen[stem] += 1
         while name in taken and (name != given or seen[stem] > 1):
             seen[stem] = max(seen[stem], 2) + (name != stem)
@@ -71,8 +71,8 @@ def _variety(cells: Sequence[str]) -> tuple[int, int]:
     return len(set(cells) - {""}), sum(map(bool, cells))
 
 
-def _letter(index: int) -> str:
-    return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def letter(index: int) -> str:
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _tidy(text: str) -> str:

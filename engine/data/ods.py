@@ -8,7 +8,7 @@ from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 
-Merge = tuple[tuple[int, int], tuple[int, int]]  # the first and the last (row, column), from 0
+from engine.data.stored_sheet import Merge
 
 _TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^>]*)")
 _NAME = re.compile(rb'table:name="([^"]*)"')

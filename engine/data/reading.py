@@ -79,7 +79,8 @@ class Reading:
         sample = [row for row in sample if row.filled[-1] < self.width] or sample
         sample = sample[: max(_SAMPLE_CELLS // self.width, 10)]
         self.given_names, self.headings = headings(self.header, self.width)
-        self.names = unique(self.given_names)
+        self.first_column = like.first_column if like else grid.first_column
+        self.names = unique(self.given_names, self.first_column)
         self.samples = [[row.cell(index) for row in sample] for index in range(self.width)]
         habits = Habits.of(self.samples, options, separator)
         self.habits = {n: habits_like(like, n, habits) if like else habits for n in self.names}
@@ -232,6 +233,7 @@ class Reading:
             columns=tuple(facts),
             taken=taken,
             header_rows=len(self.header),
+            first_column=self.first_column,
             header_misfit=self.header_misfit,
             header_in_doubt=self.layout.is_header_in_doubt,
             unknown_columns=tuple(n for n in self.options.column_types if n not in self.names),

@@ -8,6 +8,7 @@ from engine.data.options import ENCODINGS, KINDS, ImportOptions, Mark
 from engine.i18n import N_, _, ngettext
 from engine.sheet import Cell, Sheet
 from engine.table import Kind
+from engine.wording import shortened
 
 MOST_LISTED = 200  # for each reason
 _MOST_PRINTED = 5
@@ -139,9 +140,11 @@ class Receipt(Facts):
     counts: dict[Reason, int] = Field(default_factory=dict)  # of everything left out
     left_out: tuple[LeftOut, ...] = ()  # the first few for each reason
     header_rows: int = 1
+    first_column: int = 0  # where the letters of unnamed columns start
     header_misfit: bool = False  # it has more or fewer cells than the rows
     header_in_doubt: bool = False  # its numbers may as well be the first observation
     cut_off: bool = False
+    uncalculated: tuple[str, ...] = ()  # the first few cells with a formula but no value
     unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
     doubtful_rows: tuple[tuple[int, str], ...] = ()  # kept, but perhaps totals: number and text
 
@@ -197,6 +200,12 @@ class Receipt(Facts):
             )
         if self.cut_off:
             doubts.append(_("The file seems cut off: its last row is incomplete and was left out."))
+        if self.uncalculated:
+            message = _(
+                "Some formulas were never calculated, and count as missing: {cells}. "
+                "Open the workbook in Excel or LibreOffice, recalculate, and save it."
+            )
+            doubts.append(message.format(cells=shortened(", ".join(self.uncalculated), 60)))
         unknown = _("A type was chosen for column “{name}”, but the table has no such column.")
         return doubts + [unknown.format(name=name) for name in self.unknown_columns]
 

@@ -35,6 +35,8 @@ _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=
 
 
 class TextGrid:
+    first_column = 0
+
     def __init__(self, file: BinaryIO, options: ImportOptions, progress: Progress):
         self._file = file
         self._progress = progress

@@ -3,15 +3,20 @@
 import multiprocessing
 import time
 from array import array
-from collections.abc import Generator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from engine.data.grid import HEAD_ROWS, Block, Row, check_size
+from engine.arrays import Indices
+from engine.data.grid import Block, HeldGrid, check_size
 from engine.data.layout import find_layout
+from engine.data.names import letter
 from engine.data.options import ImportOptions
+from engine.data.receipt import MOST_LISTED
+from engine.data.stored_sheet import Place
 from engine.data.workbook_process import serve
 from engine.errors import InputError
 from engine.i18n import N_, _
@@ -28,20 +33,39 @@ _FAILURES = {
 }
 
 
-class SheetGrid:
-    def __init__(self, name: str, blocks: list[Block], options: ImportOptions):
+class SheetGrid(HeldGrid):
+    def __init__(
+        self,
+        name: str,
+        blocks: list[Block],
+        options: ImportOptions,
+        first_column: int,
+        uncalculated: Sequence[Place],
+    ):
+        super().__init__(blocks, options.header_row, first_column)
         self.name = name
-        self._blocks = blocks
-        self.misfits: list[Row] = []
-        self.height = int(blocks[-1].numbers[-1]) if blocks else 0
-        self.head: list[Row] = []
-        for block in blocks:
-            if (wanted := HEAD_ROWS + (options.header_row or 0) - len(self.head)) > 0:
-                self.head += [row for row in block.part(0, wanted).rows() if row.filled]
+        self._uncalculated = [(row + 1, letter(column)) for row, column in uncalculated]
 
-    def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
-        for block in self._blocks:
-            yield block.part(int(np.searchsorted(block.numbers, first_row)))
+    def uncalculated_cells(self, rows: Indices) -> tuple[str, ...]:
+        """The first few formulas without values that stand among these rows, named like "C2"."""
+        cells = [(row, column) for row, column in self._uncalculated if rows[0] <= row <= rows[-1]]
+        for column, count in Counter(column for _row, column in cells).items():
+            if count * 2 > len(rows):  # a model would go on without that column
+                raise self._uncalculated_error(column)
+        return tuple(f"{column}{row}" for row, column in cells[:MOST_LISTED])
+
+    def refuse_formulas(self) -> None:
+        """Raises if any formula lacks its value."""
+        if self._uncalculated:
+            raise self._uncalculated_error(self._uncalculated[0][1])
+
+    def _uncalculated_error(self, column: str) -> InputError:
+        message = _(
+            "The formulas in column {column} of sheet “{sheet}” were never calculated, so the "
+            "file does not hold their values. Open it in Excel or LibreOffice, recalculate, "
+            "and save it."
+        )
+        return InputError(message.format(column=column, sheet=self.name))
 
 
 def open_sheet(
@@ -108,9 +132,10 @@ class _Reader:
 
     def sheet(self, name: str, options: ImportOptions) -> SheetGrid:
         self._pipe.send(name)
+        first_column, uncalculated = self.receive()
         blocks = []
         for numbers, columns in iter(self.receive, None):
             check_size(1, len(columns))
             cells = [np.frombuffer(c) if isinstance(c, array) else c for c in columns]
             blocks.append(Block(np.array(numbers, np.int64), cells))
-        return SheetGrid(name, blocks, options)
+        return SheetGrid(name, blocks, options, first_column, uncalculated)

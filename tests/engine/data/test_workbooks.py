@@ -2,12 +2,14 @@ import io
 import multiprocessing
 import zipfile
 from datetime import datetime
+from itertools import accumulate
 
+import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
 
-from engine.data.load import load
+from engine.data.load import load, load_like
 from engine.errors import InputError
 from engine.progress import Cancelled
 
@@ -182,3 +184,93 @@ def test_a_percentage_in_text_takes_the_scale_of_the_stored_ones(read, contents,
 def test_months_stored_as_numbers(read, contents):
     source = read(xlsx({"a": [["月份", "y"], [2023.01, 1], [2023.1, 2], [2023.12, 4]]}))
     assert contents(source)["月份"] == ["2023-01-01", "2023-10-01", "2023-12-01"]
+
+
+def saved(book):
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_an_xls_file_opens_whatever_the_order_of_its_directory(read, contents):
+    data = bytearray(xls(ROWS))
+    entry = data.index("Workbook".encode("utf-16-le"))
+    # A longer name belongs to the right of a shorter one, and this one goes to its left.
+    name = "\5SummaryInformation\0".encode("utf-16-le")
+    data[entry + 128 : entry + 195] = name.ljust(64, b"\0") + bytes([len(name), 0, 2])
+    data[entry + 68 : entry + 72] = (2).to_bytes(4, "little")
+    assert contents(read(bytes(data))) == BASE
+
+
+def test_an_xls_file_has_cells_of_every_sort_and_an_active_sheet(read, contents):
+    book = xlwt.Workbook()
+    old, sheet = book.add_sheet("Old"), book.add_sheet("New")
+    old.sheet_visible, sheet.sheet_visible = False, True
+    day = xlwt.easyxf(num_format_str="d/m/yy")
+    for down, row in enumerate([["day", "flag", "y"], [45355, True, 1], [45356.5, False, 2]]):
+        for across, value in enumerate(row):
+            old.write(down, across, down)
+            sheet.write(down, across + 2, value, *([] if across else [day]))
+    sheet.write(0, 0, "g")
+    sheet.write_merge(1, 2, 0, 1, "p")
+    assert contents(read(saved(book))) == {
+        "g": ["p", "p"],
+        "day": ["2024-03-04", "2024-03-05 12:00:00"],
+        "flag": ["TRUE", "FALSE"],
+        "y": [1, 2],
+    }
+
+
+def test_a_label_merged_down_and_across_belongs_to_each_row(read, contents):
+    def merge(sheets):
+        for cells, text in {"A1:D2": "Title", "A3:B3": "g", "A4:B5": "p", "A6:B7": "q"}.items():
+            sheets[0].merge_range(cells, text)
+
+    source = read(xlsx({"One": [[], [], *([None, None, *row] for row in ROWS)]}, merge))
+    assert contents(source) == {"g": ["p", "p", "q", "q"], **BASE}
+
+
+@pytest.mark.parametrize("write", [lambda rows: xlsx({"One": rows}), xls])
+def test_unnamed_columns_take_the_sheets_own_letters(read, contents, tmp_path, write):
+    source = read(write([[], [], *(["", "", *row] for row in ROWS[1:])]))
+    assert contents(source) == {"C": BASE["x"], "D": BASE["y"]}
+    (tmp_path / "new.csv").write_text("5,6\n7,8\n")
+    assert load_like(tmp_path / "new.csv", source).table.names == ["C", "D"]
+
+
+@pytest.mark.parametrize(("start", "form"), [(45292 - 1e-8, "d/m/yy h:mm"), (-1e-9, "h:mm")])
+def test_times_made_by_adding_hours_fall_on_the_hour(read, contents, start, form):
+    book = openpyxl.Workbook()
+    book.active.append(["at", "y"])
+    for hour, day in enumerate(accumulate([start + 1 / 24, *[1 / 24] * 22])):
+        book.active.append([day, hour])
+        book.active.cell(hour + 2, 1).number_format = form
+    times = [moment[-8:] for moment in contents(read(saved(book)))["at"]]
+    assert times == [f"{hour:02}:00:00" for hour in range(1, 24)]
+
+
+def without_values(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book)
+
+
+@pytest.mark.parametrize("write", [without_values, lambda rows: xlsx({"One": rows})])
+def test_formulas_that_were_never_calculated_are_named(read, contents, write):
+    with pytest.raises(InputError, match=r"column C .* never calculated"):
+        read(write([["x", "y", "z"], *([*row, "=A2*2"] for row in ROWS[1:])]))
+    with pytest.raises(InputError, match=r"column A .* never calculated"):
+        read(write([["x", "y"], ["=1+1", "=2+2"], ["=1+2", "=2+3"]]))
+    source = read(write([*ROWS, [5, "=A6*2"], ["Total", "=SUM(B2:B6)"]]))
+    assert contents(source)["y"] == [*BASE["y"], None]
+    assert "never calculated, and count as missing: B6." in source.receipt.doubts()[0]
+
+
+def test_formulas_with_their_values_are_read(read, contents):
+    def calculate(sheets):
+        for row, value in enumerate([0, 5, 8, 9], 1):
+            sheets[0].write_formula(row, 1, "=1+1", None, value)
+
+    source = read(xlsx({"One": ROWS}, calculate))
+    assert contents(source)["y"] == [0, 5, 8, 9]
+    assert not source.receipt.doubts()
