@@ -1,0 +1,98 @@
+"""The plots of a model against its data."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
+from tests.driver import click, pixel_of, show
+from tests.scenes import DECAY, METHODS, PARABOLA, PLANE, fill_in, moments, tab_of
+
+
+@pytest.mark.parametrize("scene", [PARABOLA, DECAY], ids=tab_of)
+def test_each_methods_curve_over_the_data(window, tmp_path, scene):
+    tab = scene.open(window, tmp_path)
+    for _focus, step in moments(tab):
+        drawing = Drawing(plot := show(tab, "Fit"))
+        assert_at(drawing.one("dots", "Data"), scene.inputs, scene.y)
+        curves = {method: scene.answer(method, step) for method in METHODS}
+        for name, coefficients in (curves | {"Least squares": scene.exact}).items():
+            line = drawing.one("line", name)
+            assert_at(line, line.x, scene.model(coefficients, line.x))
+            assert line.x[0] < scene.inputs.min() < scene.inputs.max() < line.x[-1]
+    assert_in_view(plot, scene.inputs, scene.y)
+    assert axis_names(plot) == tuple(scene.columns)
+
+
+def test_with_two_features_the_actual_is_drawn_against_the_fitted(window, tmp_path):
+    tab = PLANE.open(window, tmp_path)
+    for _focus, step in moments(tab):
+        drawing = Drawing(plot := show(tab, "Fit"))
+        answers = {method: PLANE.answer(method, step) for method in METHODS}
+        for name, coefficients in (answers | {"Least squares": PLANE.exact}).items():
+            assert_at(drawing.one("dots", name), PLANE.fitted(coefficients), PLANE.y)
+    diagonal = drawing.one("line", dashed=True)
+    assert_at(diagonal, diagonal.x, diagonal.x)
+    assert_in_view(plot, PLANE.fitted(PLANE.exact), PLANE.y)
+    assert axis_names(plot) == ("Fitted rent", "rent")
+
+
+def test_a_curves_confidence_band_is_the_delta_methods(window, tmp_path):
+    def slopes(t):
+        a, b = DECAY.exact
+        return np.column_stack([np.exp(-b * t), -a * t * np.exp(-b * t)])
+
+    tab, jacobian = DECAY.open(window, tmp_path), slopes(DECAY.inputs)
+    covariance = DECAY.floor * 27 / 25 * np.linalg.inv(jacobian.T @ jacobian)
+    for level in (0.95, 0.6):
+        fill_in(tab, level=level)
+        band = Drawing(show(tab, "Fit")).one("band")
+        errors = np.sqrt(np.sum(slopes(band.x) @ covariance * slopes(band.x), axis=1))
+        expected = stats.t.interval(level, 25, DECAY.model(DECAY.exact, band.x), errors)
+        np.testing.assert_allclose([band.low, band.high], expected, rtol=1e-6)
+
+
+def test_the_residuals_of_the_method_in_focus(window, tmp_path):
+    tab = DECAY.open(window, tmp_path)
+    for focus, step in moments(tab):
+        drawing = Drawing(plot := show(tab, "Residuals"))
+        residuals = DECAY.y - DECAY.fitted(DECAY.answer(focus, step))
+        assert_at(drawing.one("dots", focus), DECAY.inputs, residuals)
+        assert drawing.one("level").y == 0
+        assert_in_view(plot, DECAY.inputs, residuals)
+    assert axis_names(plot) == ("t", "Residual")
+
+
+def test_the_diagnostics_are_those_of_statsmodels(window, tmp_path):
+    view = show(PLANE.open(window, tmp_path), "Diagnostics")
+    fit = sm.OLS(PLANE.y, sm.add_constant(PLANE.inputs)).fit()
+    influence = fit.get_influence()
+    studentised, leverage = influence.resid_studentized_internal, influence.hat_matrix_diag
+    quantiles = stats.norm.ppf(stats.rankdata(studentised) / (len(studentised) + 1))
+    clouds = {
+        ("Fitted", "Residual"): (fit.fittedvalues, fit.resid),
+        ("Normal quantile", "Studentised residual"): (quantiles, studentised),
+        ("Leverage", "Studentised residual"): (leverage, studentised),
+    }
+    for plot in view.plots:
+        assert_at(Drawing(plot).one("dots"), *clouds[axis_names(plot)])
+        assert_in_view(plot, *clouds[axis_names(plot)])
+
+    residuals, normal, pulls = view.plots
+    assert Drawing(residuals).one("level").y == 0
+    diagonal = Drawing(normal).one("line")
+    assert_at(diagonal, diagonal.x, diagonal.x)
+    _zero, *guides = Drawing(pulls).all("line")
+    for guide, distance in zip(guides, (0.5, 0.5, 1, 1), strict=True):
+        h, r = guide.x[guide.x > 0], guide.y[guide.x > 0]
+        np.testing.assert_allclose(r**2 * h / (3 * (1 - h)), distance)
+
+    row = influence.cooks_distance[0].argmax()
+    click(pulls.canvas.viewport(), pixel_of(pulls, leverage[row], studentised[row]))
+    (area, age), cooks = PLANE.inputs[row], influence.cooks_distance[0][row]
+    assert view.caption.text() == (
+        f"Row {row + 2}: rent = {PLANE.y[row]:g}, area = {area:g}, age = {age:g}; "
+        f"Cook's distance {cooks:.3g}"
+    )
+    assert_at(Drawing(residuals).one("marker"), fit.fittedvalues[row], fit.resid[row])
