@@ -47,6 +47,14 @@ class Drawing:
     def texts(self):
         return [mark.text for mark in self.all("text")]
 
+    @property
+    def legend(self):
+        entries = [mark for mark in self.all("text") if mark.text.startswith("● ")]
+        return {mark.text[2:]: rgb(mark.colour) for mark in entries}
+
+    def colours(self, kind, *names):
+        return {name: rgb(self.one(kind, name).colour) for name in names}
+
     def _recording(self, owner, kind):
         method = getattr(owner, kind)
         signature = inspect.signature(method)

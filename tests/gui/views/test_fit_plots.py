@@ -3,11 +3,24 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 from scipy import stats
 
 from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
-from tests.driver import click, pixel_of, show
-from tests.scenes import DECAY, METHODS, PARABOLA, PLANE, fill_in, moments, tab_of
+from tests.driver import click, open_table, pixel_of, show, turn_to, until
+from tests.scenes import DECAY, METHODS, PARABOLA, PLANE, fill_in, moments, tab_of, write_csv
+
+
+def hover(plot, x, y):
+    """The lines of the tip that the pointer brings up there."""
+    QTest.mouseMove(plot.canvas.viewport(), pixel_of(plot, x, y))
+    until(QToolTip.isVisible)
+    text = QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
+    QToolTip.hideText()
+    until(lambda: not QToolTip.isVisible())
+    return text.splitlines()
 
 
 @pytest.mark.parametrize("scene", [PARABOLA, DECAY], ids=tab_of)
@@ -27,11 +40,13 @@ def test_each_methods_curve_over_the_data(window, tmp_path, scene):
 
 def test_with_two_features_the_actual_is_drawn_against_the_fitted(window, tmp_path):
     tab = PLANE.open(window, tmp_path)
-    for _focus, step in moments(tab):
+    for focus, step in moments(tab):
         drawing = Drawing(plot := show(tab, "Fit"))
         answers = {method: PLANE.answer(method, step) for method in METHODS}
         for name, coefficients in (answers | {"Least squares": PLANE.exact}).items():
             assert_at(drawing.one("dots", name), PLANE.fitted(coefficients), PLANE.y)
+        assert {focus, "Least squares"} <= drawing.legend.keys()
+        assert drawing.legend == drawing.colours("dots", *drawing.legend)
     diagonal = drawing.one("line", dashed=True)
     assert_at(diagonal, diagonal.x, diagonal.x)
     assert_in_view(plot, PLANE.fitted(PLANE.exact), PLANE.y)
@@ -62,6 +77,8 @@ def test_the_residuals_of_the_method_in_focus(window, tmp_path):
         assert drawing.one("level").y == 0
         assert_in_view(plot, DECAY.inputs, residuals)
     assert axis_names(plot) == ("t", "Residual")
+    t, residual = DECAY.inputs[9], residuals[9]
+    assert hover(plot, t, residual) == [focus, f"t: {t:g}", f"Residual: {residual:.7g}", "Row 11"]
 
 
 def test_the_diagnostics_are_those_of_statsmodels(window, tmp_path):
@@ -96,3 +113,24 @@ def test_the_diagnostics_are_those_of_statsmodels(window, tmp_path):
         f"Cook's distance {cooks:.3g}"
     )
     assert_at(Drawing(residuals).one("marker"), fit.fittedvalues[row], fit.resid[row])
+
+
+def test_of_a_large_table_each_dot_is_still_one_row(window, tmp_path):
+    random = np.random.default_rng(5)
+    x = random.permutation(6000) / 1000
+    y = (2 + 3 * x + random.normal(size=6000) + 40 * (np.arange(6000) == 77)).round(4)
+    path, row_at = write_csv(tmp_path / "large.csv", x=x, y=y), np.argsort(x)
+    for key in ("curve_fit", "regression"):
+        turn_to(window, key)
+        drawing = Drawing(show(tab := open_table(window, path), "Fit"))
+        dots = drawing.one("dots", "Data")
+        rows = row_at[np.rint(dots.x * 1000).astype(int)]
+        assert_at(dots, x[rows], y[rows])
+        assert f"{len(set(rows)):,} of 6,000 rows drawn" in drawing.texts
+
+    slope, intercept = np.polyfit(x, y, 1)
+    dots = Drawing(show(tab, "Diagnostics").plots[0]).one("dots")
+    rows = row_at[np.rint((dots.x - intercept) / slope * 1000).astype(int)]
+    fitted = intercept + slope * x[rows]
+    assert_at(dots, fitted, y[rows] - fitted)
+    assert 77 in rows

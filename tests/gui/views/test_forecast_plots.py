@@ -21,6 +21,8 @@ def test_each_day_is_predicted_from_the_two_before(window, tmp_path):
         predicted = constant + first * CHANGES[1:-1] + second * CHANGES[:-2]
         assert_at(drawing.one("line", focus), DAYS[2:], predicted)
     assert_at(drawing.one("line", "Actual"), DAYS, CHANGES)
+    actual, predicted = drawing.colours("line", "Actual", focus).values()
+    assert drawing.legend == {"Actual": actual, "Predicted": predicted}
     zone = drawing.one("zone", "held out")
     assert (zone.low, zone.high) == (DAYS[-30], DAYS[-1])
     assert_in_view(plot, DAYS, CHANGES)
@@ -54,6 +56,8 @@ def test_batch_sizes_against_steps_and_against_rows_seen(window, tmp_path):
         assert_at(by_rows.one("line", f"batch of {size}"), steps * size, line.y)
         strays.append(np.abs(line.y - gaps).mean())
     assert strays[0] > strays[1] > strays[2] > 0
+    names = ["batch of 1", "batch of 10", "batch of 100", "all rows"]
+    assert by_step.legend == by_step.colours("line", *names)
 
 
 def test_the_autocorrelations_of_the_training_days(window, tmp_path):

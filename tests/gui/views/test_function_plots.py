@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
-from tests.driver import choose, show
+from tests.driver import cell, choose, click, pixel_of, settle, show, until
 from tests.scenes import (
     BOWL,
     DECAY,
@@ -107,6 +107,18 @@ def test_the_map_follows_the_choice_of_slice(window, tmp_path):
     choose(plot.plane.choices[0], "age")
     assert axis_names(plot) == ("age (scaled)", "Intercept (scaled)")
     assert_map(plot, PLANE, [2, 0], GD, STEPS)
+
+
+def test_a_click_on_a_scaled_map_starts_from_that_place(window, tmp_path):
+    tab = PLANE.open(window, tmp_path)
+    plot, place = show(tab, "Contour map"), PLANE.minimum[1:] * [0.6, 0.4]
+    click(plot.canvas.viewport(), pixel_of(plot, *place))
+    until(lambda: tab.controller.settings.start)
+    settle()
+    start, steps = Drawing(plot).one("marker", "Start"), show(tab, "Steps")
+    assert_at(start, *place, 0.05)
+    expected = PLANE.to_user(np.array([0, start.x, start.y]))
+    assert [cell(steps, 0, name) for name in PLANE.names] == pytest.approx(expected)
 
 
 def test_a_scaled_curve_fit_is_mapped_in_the_users_own_parameters(window, tmp_path):

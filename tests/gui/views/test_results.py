@@ -5,10 +5,11 @@ import re
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from pytest import approx
 
 from tests.drawing import Drawing
-from tests.driver import cell, run, show
+from tests.driver import cell, choose, run, show
 from tests.scenes import (
     BETA,
     BOWL,
@@ -48,6 +49,44 @@ def assert_column(view, header, expected):
     assert {name: cell(view, name, header) for name in expected} == approx(expected, abs=1e-7)
 
 
+def assert_steps(tab, scene, focus, step):
+    view, path, rate = show(tab, "Steps"), scene.path(focus), scene.settings["rate"]
+    for number, point in enumerate(path):
+        gradient = scene.gradient(point)
+        expected = dict(zip(scene.names, scene.to_user(point), strict=True))
+        expected |= {scene.value_name: scene.f(point)} | ({"Rate": rate} if number else {})
+        if len(point) == 1:
+            expected[f"f′({scene.names[0]})"] = gradient[0]
+        else:
+            expected["Gradient length"] = np.linalg.norm(gradient)
+        assert_row(view, number, expected)
+
+    assert view.title.text() == f"{focus}, step {step}"
+    earlier, before, after = path[step - 2 : step + 1]
+    lines = view.sums.text().splitlines()
+    assert len(lines) == len(scene.names)
+    for i, line in enumerate(lines):
+        carried = [BETA, before[i] - earlier[i]] * (focus == MOMENTUM)
+        terms = [before[i], *carried, rate, scene.gradient(before)[i], after[i]]
+        assert numbers_in(line.partition(" = ")[2]) == approx(terms, rel=1e-6)
+
+
+def assert_printed_as_held(view):
+    """To seven digits, and errors and differences to three."""
+    model = view.table.model()
+    for column, (header, cells) in enumerate(
+        zip(view.sheet.headers, view.sheet.columns, strict=True)
+    ):
+        assert model.headerData(column, Qt.Orientation.Horizontal) == header
+        share = 5e-3 if header.startswith(("Error", "Difference")) else 1e-7
+        for row, held in enumerate(cells):
+            text = model.index(row, column).data()
+            if isinstance(held, float) and not math.isnan(held):
+                assert float(text) == approx(held, rel=share)
+            else:
+                assert text == ("" if held is None or held != held else str(held))
+
+
 def figures(scene, coefficients):
     loss = scene.factor * np.mean((scene.y - scene.fitted(coefficients)) ** 2)
     held_out = {"Held-out loss": scene.held_out_loss(coefficients)} if scene.held_out else {}
@@ -69,13 +108,14 @@ def assert_fit(view, scene, step, differences):
 @pytest.mark.parametrize(
     ("scene", "reference"), [(QUARTIC, "Nearby minimum"), (BOWL, "Exact minimum")], ids=tab_of
 )
-def test_the_results_of_a_function(window, scene, reference):
+def test_the_results_and_steps_of_a_function(window, scene, reference):
     def place(point):
         return dict(zip(scene.names, point, strict=True)) | {"f": scene.f(point)}
 
     tab = scene.open(window)
-    for _focus, step in moments(tab):
-        view = show(tab, "Results")
+    for focus, step in moments(tab):
+        assert_steps(tab, scene, focus, step)
+        assert_printed_as_held(view := show(tab, "Results"))
         for method in METHODS:
             point = scene.answer(method, step)
             error = {"Error": np.abs(point - scene.exact).max()}
@@ -94,7 +134,7 @@ def test_turning_points_are_listed_and_marked(window):
     assert marked == expected
 
 
-def test_the_results_of_a_square_root(window):
+def test_the_results_and_steps_of_a_square_root(window):
     def assert_root(name, a, rest):
         error = a - math.sqrt(20)
         digits = min(15, int(-math.log10(abs(error) / math.sqrt(20) or 1e-16)))
@@ -102,8 +142,9 @@ def test_the_results_of_a_square_root(window):
         assert_row(view, name, {"Correct digits": digits, "Error": error} | rest)
 
     tab = ROOT.open(window)
-    view = show(tab, "Results")
-    for _focus, step in moments(tab):
+    for focus, step in moments(tab):
+        assert_steps(tab, ROOT, focus, step)
+        assert_printed_as_held(view := show(tab, "Results"))
         for method in METHODS:
             assert_root(method, ROOT.answer(method, step)[0], effort(step))
         assert_root("math.sqrt", math.sqrt(20), {"Steps": None})
@@ -114,10 +155,11 @@ def test_the_results_of_a_square_root(window):
 
 
 @pytest.mark.parametrize("scene", [STOCK, PLANE, DECAY], ids=tab_of)
-def test_the_results_of_a_fit_and_its_equations(window, tmp_path, scene):
+def test_the_results_equations_and_steps_of_a_fit(window, tmp_path, scene):
     tab = scene.open(window, tmp_path)
     for focus, step in moments(tab):
-        view = show(tab, "Results")
+        assert_steps(tab, scene, focus, step)
+        assert_printed_as_held(view := show(tab, "Results"))
         assert_fit(view, scene, step, {method: f"Difference: {method}" for method in METHODS})
         lines = {each.name.text(): each.line.text() for each in view.conclusions}
         for name, coefficients in {focus: scene.answer(focus, step), EXACT: scene.exact}.items():
@@ -151,26 +193,16 @@ def test_without_an_intercept_r_squared_is_uncentred(window, tmp_path):
         assert_column(show(tab, "Results"), header, expected)
 
 
-@pytest.mark.parametrize("scene", [QUARTIC, BOWL, ROOT, STOCK, PLANE, DECAY], ids=tab_of)
-def test_each_step_and_its_arithmetic(window, tmp_path, scene):
-    tab, rate = scene.open(window, tmp_path), scene.settings["rate"]
-    for focus, step in moments(tab):
-        view, path = show(tab, "Steps"), scene.path(focus)
-        for number, point in enumerate(path):
-            gradient = scene.gradient(point)
-            expected = dict(zip(scene.names, scene.to_user(point), strict=True))
-            expected |= {scene.value_name: scene.f(point)} | ({"Rate": rate} if number else {})
-            if len(point) == 1:
-                expected[f"f′({scene.names[0]})"] = gradient[0]
-            else:
-                expected["Gradient length"] = np.linalg.norm(gradient)
-            assert_row(view, number, expected)
-
-        assert view.title.text() == f"{focus}, step {step}"
-        earlier, before, after = path[step - 2 : step + 1]
-        lines = view.sums.text().splitlines()
-        assert len(lines) == len(scene.names)
-        for i, line in enumerate(lines):
-            carried = [BETA, before[i] - earlier[i]] * (focus == MOMENTUM)
-            terms = [before[i], *carried, rate, scene.gradient(before)[i], after[i]]
-            assert numbers_in(line.partition(" = ")[2]) == approx(terms, rel=1e-6)
+def test_every_methods_worked_step_adds_up(window):
+    methods = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "line-search", "bfgs")
+    tab = BOWL.open(window, methods=methods, tuning={})
+    rewind(tab, 2)
+    view, choice = show(tab, "Steps"), tab.verdict_bar.lanes
+    assert choice.count() == len(methods)
+    for method in map(choice.itemText, range(len(methods))):
+        choose(choice, method)
+        for name, line in zip(BOWL.names, view.sums.text().splitlines(), strict=True):
+            before, *carried, rate, slope, after = numbers_in(line.partition(" = ")[2])
+            assert [before, after] == approx([cell(view, step, name) for step in (1, 2)])
+            momentum = math.prod(carried) if carried else 0
+            assert before + momentum - rate * slope == approx(after, abs=1e-5), method

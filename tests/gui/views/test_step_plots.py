@@ -75,13 +75,16 @@ def test_the_error_of_a_square_root_beside_herons(window):
         return np.abs(np.ravel(roots) / np.sqrt(20) - 1)
 
     tab = ROOT.open(window)
-    for _focus, step in moments(tab):
+    for focus, step in moments(tab):
         plot = show(tab, "Error")
         drawing = assert_curves(plot, step, lambda method: errors(4 * ROOT.path(method)))
         heron = drawing.one("line", "Heron's iteration")
         assert len(heron.x) >= 6
         assert_at(heron, range(len(heron.x)), errors(HERON[: len(heron.x)]), 1e-14)
         assert axis_names(plot) == ("Step", "Relative error")
+        shown = drawing.colours("line", *METHODS, heron.name)
+        assert {focus, heron.name} <= drawing.legend.keys()
+        assert drawing.legend.items() <= shown.items()
 
 
 @pytest.mark.parametrize(
