@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from engine.data.comments import is_comment
 from engine.data.encoding import with_plain_line_ends
 from engine.data.grid import Cells, Repeats
 from engine.data.separators import UNUSED, Splitter
@@ -46,6 +47,8 @@ class BulkParser:
                 columns = self._tokenized(piece, skips_spaces=True)
         if not columns or self._hides_short_rows(piece, columns):
             return None
+        if self._separator == "spaces" and any(map(is_comment, _texts(columns[0]))):
+            return None  # the splitter keeps such a line whole
         texts = (text for cells in columns for text in _texts(cells))
         has_quotes = self._separator == "\t" and b'"' in piece
         return None if has_quotes and any(map(self._splitter.may_run_on, texts)) else columns

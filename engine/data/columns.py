@@ -23,6 +23,7 @@ from engine.data.grid import (
     texts_of,
 )
 from engine.data.labels import may_have_lost_zeros
+from engine.data.missing_codes import Codes
 from engine.data.numbers import is_unwrapped, parse_tidy_numbers, scales_in, traits_of, unwrapped
 from engine.data.receipt import ColumnFacts, Doubt, Trait
 from engine.data.styles import Habits, Style, are_few, choose_style, date_text, marked
@@ -94,6 +95,18 @@ class ColumnReader:
         self.odd = {int(moved_to[at]): text for at, text in self.odd.items() if kept[at]}
         self._blanks -= int(np.count_nonzero(self.blank()[~kept])) if self._blanks else 0
         self._store.keep(kept)
+
+    def blank_out(self, codes: Codes) -> Indices:
+        """Makes the cells that hold one of the codes missing, and gives their positions."""
+        if not codes.words:
+            return np.empty(0, np.intp)
+        found = np.flatnonzero(codes.found_in(self.values))
+        self.values[found] = None
+        self._blanks += len(found)
+        spellings = set(filter(codes.is_code, set(self.odd.values())))
+        odd = [at for at, text in self.odd.items() if text in spellings]
+        self.odd = {at: text for at, text in self.odd.items() if text not in spellings}
+        return np.concatenate([found, np.array(odd, np.intp)])
 
     def better_style(self, habits: Habits, kind: Kind | None) -> Style | None:
         """A style that suits the whole column better than the one that its sample suggested."""

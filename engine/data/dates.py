@@ -37,6 +37,7 @@ _TIME = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
 _DOTTED_MONTH = re.compile(r"((?:19|20)\d\d)\.(0?[1-9]|1[0-2])")
+_COMPACT_MONTH = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])")
 _QUARTER = re.compile(r"(\d{4})[- ]?q([1-4])")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
@@ -98,6 +99,11 @@ def dotted_month(cell: Raw) -> re.Match[str] | None:
     if isinstance(cell, str):
         return _DOTTED_MONTH.fullmatch(cell.strip())
     return _DOTTED_MONTH.fullmatch(f"{cell:.2f}") if round(cell, 2) == cell else None
+
+
+def is_month(text: str) -> bool:
+    """A year and a month run together, as in 202401."""
+    return bool(_COMPACT_MONTH.fullmatch(text))
 
 
 def month_number(name: str) -> int | None:

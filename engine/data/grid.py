@@ -73,7 +73,7 @@ _NO_VALUE = _MISSING | {
     "missing",
     "unknown",
     "/",
-    ":",
+    *(":", ": b", ": c", ": d", ": n", ": u", ": z", ": m", ": @c"),  # Eurostat's, with its flags
     "*",
     "无",
     "空",
@@ -82,7 +82,11 @@ _NO_VALUE = _MISSING | {
     "暂无",
 }
 # These say why a value is lacking, so the receipt lists them.
-_STAND_IN = re.compile(r"nd|bdl|<? ?lo[dq]|absent|[缺缓免]考|免修|请假|未检出|未测", re.I)
+_STAND_IN = re.compile(
+    r"n/?d|bdl|<? ?lo[dq]|< ?\d*[.,]\d+|absent|dn[fs]|tbd|no data|not (?:detected|measured|tested)"
+    r"|[缺缓免]考|免修|请假|未检出|未测",
+    re.I,
+)
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "\u00a0\u202f\u2009\u3000−–￥￡’", "    --¥£'", "\u200b\u200e\u200f\ufeff"
 )
@@ -127,8 +131,14 @@ class Block:
         return Block(self.numbers[start:stop], [cells[start:stop] for cells in columns])
 
     def rows(self) -> list[Row]:
-        lists = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns)
+        lists = map(_listed, self.columns)
         return list(map(Row, self.numbers.tolist(), zip(*lists, strict=True)))
+
+
+def _listed(cells: Cells) -> Sequence[Raw]:
+    if isinstance(cells, Repeats):
+        return [cells.distinct[place] for place in cells.places.tolist()]
+    return cells.tolist() if isinstance(cells, np.ndarray) else cells
 
 
 class Grid(Protocol):

@@ -41,6 +41,11 @@ def label_trait(name: str, values: Vector, is_first: bool, numeric_columns: int)
     return _unnamed_trait(name, values, is_first) if numeric_columns > 2 else None
 
 
+def names_members(name: str) -> bool:
+    """Whether numbers under this name would say who or which, as under "ID" or "Student"."""
+    return any(kind.fullmatch(name) for kind in (_CODE_NAME, _MEMBER_NAME, _ROW_NAME) if name)
+
+
 def may_have_lost_zeros(name: str, values: Vector) -> bool:
     """Codes of one length, such as 600007, and after them a shorter one: was it 000001?"""
     if not _CODE_NAME.fullmatch(name) or not len(values) or not np.isfinite(values[0]):

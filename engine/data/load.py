@@ -34,7 +34,7 @@ def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Sou
     like = source.receipt
 
     def read(**overrides: Any) -> Source:
-        return _load(path, ImportOptions(**overrides), progress, like)
+        return _load(path, ImportOptions(missing=like.taken.missing, **overrides), progress, like)
 
     def shared(found: Source) -> int:
         return len(set(found.table.names) & set(source.table.names))
@@ -44,6 +44,8 @@ def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Sou
     encodings = {found.receipt.taken.encoding or "utf", like.taken.encoding or "utf"}
     if len(encodings) == 2 and not any(name.lower().startswith("utf") for name in encodings):
         found = max(read(encoding=like.taken.encoding), found, key=shared)
+    if not shared(found) and like.taken.transpose:
+        found = max(found, read(encoding=found.options.encoding, transpose=True), key=shared)
     if not shared(found) and not like.header_rows:
         found = max(found, read(encoding=found.options.encoding, header_row=0), key=shared)
     return found

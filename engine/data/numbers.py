@@ -19,6 +19,8 @@ _SCALES |= {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "�
 _SCALE = "|".join(name if name in "kKT" else f" ?{name}" for name in _SCALES)
 _CURRENCY = r"(?:(?:US|HK|NT|[ACRS])?\$|[€£¥₩₹₽]|USD|EUR|GBP|CNY|RMB|JPY|CHF|[美港]?元|円)"
 _BRACKETS = re.compile(rf"({_CURRENCY}?) *\(([^-+]+)\) *(%|{_CURRENCY}|)")
+# Eurostat marks a break, an estimate, a provisional value and so on with letters after it.
+_FLAGS = r" [bdefpru]{1,3}"
 _AS_TEXT = re.compile(r"""'(.*?)'?|="(.*)\"""")  # how exports stop a spreadsheet from converting
 
 
@@ -32,7 +34,8 @@ def _digits(mark: Mark) -> str:
 _NUMBER = {
     mark: re.compile(
         rf"(?P<sign>[-+]?) *(?:{_CURRENCY} *(?P<inner_sign>[-+]?))?(?P<digits>{_digits(mark)})"
-        rf"(?:[eE](?P<power>[-+]?\d{{1,4}})|(?P<scale>{_SCALE}))? *(?:%|{_CURRENCY})?(?P<minus>-?)",
+        rf"(?:[eE](?P<power>[-+]?\d{{1,4}})|(?P<scale>{_SCALE}))? *(?:%|{_CURRENCY})?(?P<minus>-?)"
+        rf"(?:{_FLAGS})?",
         re.ASCII,
     )
     for mark in OTHER_MARK
@@ -107,5 +110,6 @@ def traits_of(cells: Sequence[str], mark: Mark) -> set[Trait]:
     }
     if not text.isascii() or text.encode().translate(None, b"0123456789.,+-eE%() \n"):
         found["currency"] = re.search(_CURRENCY, text)
+        found["flags"] = re.search(rf"(?m)\d{_FLAGS}$", text)
         found["scale"] = re.search(rf"\d(?:{_SCALE})", text)
     return {trait for trait, present in found.items() if present}

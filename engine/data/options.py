@@ -1,11 +1,14 @@
 """What the user can override when a table is read. Everything defaults to automatic."""
 
-from typing import Annotated, Literal
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from engine.i18n import N_
 from engine.settings import Input, Settings
+from engine.sheet import cell_text
 from engine.table import Kind
 
 Mark = Literal[".", ","]
@@ -71,6 +74,15 @@ class ImportOptions(Settings):
         DateOrder | None,
         Input(N_("Date order"), N_("How to read a date such as 03/04/2024."), choices=DATE_ORDERS),
     ] = None
+    missing: Annotated[
+        tuple[str, ...],
+        Input(
+            N_("Missing codes"),
+            N_("Numbers or words that stand for no value, such as -999, with commas between them."),
+            blank=N_("such as -999"),
+            editor="codes",
+        ),
+    ] = ()
     column_types: Annotated[
         dict[str, Kind],
         Input(
@@ -81,3 +93,18 @@ class ImportOptions(Settings):
             flag="type",
         ),
     ] = Field(default_factory=dict)
+    transpose: Annotated[
+        bool,
+        Input(
+            N_("Transpose"),
+            N_("Swap rows and columns, as when the years run across the top."),
+        ),
+    ] = False
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _one_by_one(cls, given: object) -> object:
+        """A code may come as a number, and several as one text with commas between them."""
+        items: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+        codes = (code.strip() for item in items for code in re.split("[,，]", cell_text(item)))
+        return tuple(dict.fromkeys(filter(None, codes)))

@@ -12,18 +12,22 @@ import numpy as np
 
 from engine.arrays import Growing, Indices
 from engine.data.columns import ColumnReader
+from engine.data.comments import is_comment
 from engine.data.conventions import habits_like, with_percent_doubt
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
 from engine.data.jottings import find_jottings
 from engine.data.labels import is_index, label_trait
 from engine.data.layout import find_layout
-from engine.data.names import headings, is_unit_row, unique
+from engine.data.missing_codes import Codes
+from engine.data.names import headings, is_unit_row, letter, unique
 from engine.data.options import ImportOptions
+from engine.data.other_tables import LaterHeaders, tables_above
 from engine.data.receipt import MOST_LISTED, LeftOut, Reason, Receipt, Trait
-from engine.data.rows import Body
+from engine.data.rows import Body, Rule
 from engine.data.statistics import group_word, is_summary_label
 from engine.data.styles import Habits, Style, choose_style
 from engine.data.summaries import Summaries
+from engine.data.transpose import TurnedGrid, check_turnable
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
@@ -65,15 +69,18 @@ class Reading:
     ):
         """A sheet has no `separator`. `like` is of an earlier file, whose conventions hold here."""
         self.is_sheet = separator is None
+        self.is_spaced = separator == "spaces"
+        self.separator = separator
         self.like = like
+        self.codes = Codes(options.missing)
         self.grid = grid
         self.options = options
         self.progress = progress
         if not grid.head:
             raise InputError(_("There is no table here: every cell is empty."))
-        self.layout = layout = find_layout(grid.head, options.header_row, separator != "spaces")
+        self.layout = layout = find_layout(grid.head, options, not self.is_spaced)
         if not layout.body:
-            raise InputError(_("The table has a header but no rows under it."))
+            raise _no_rows_error()
         sample = _less_summaries(layout.sample[:_SAMPLE_ROWS])
         self.header, self.width, self.header_misfit = _lined_up(layout.header, sample, separator)
         sample = [row for row in sample if row.filled[-1] < self.width] or sample
@@ -81,7 +88,9 @@ class Reading:
         self.given_names, self.headings = headings(self.header, self.width)
         self.first_column = like.first_column if like else grid.first_column
         self.names = unique(self.given_names, self.first_column)
-        self.samples = [[row.cell(index) for row in sample] for index in range(self.width)]
+        self.samples = [
+            self.codes.without([row.cell(index) for row in sample]) for index in range(self.width)
+        ]
         habits = Habits.of(self.samples, options, separator)
         self.habits = {n: habits_like(like, n, habits) if like else habits for n in self.names}
         self.kinds = {c.name: c.kind for c in like.columns} if like else options.column_types
@@ -94,9 +103,9 @@ class Reading:
             self.progress(0)
             styles[title] = choose_style(title, sample, self.habits[title], self.kinds.get(title))
         self._read(styles)
+        if self.options.transpose:
+            return self._transposed(name)
         self._revise(styles)
-        if not len(self.numbers) or not self.columns:
-            raise InputError(_("The table has a header but no rows under it."))
         for column in self.columns:
             reason: Reason = "not_date" if column.style.kind == "date" else "not_number"
             self._list_cells(reason, column, list(column.odd))
@@ -107,20 +116,99 @@ class Reading:
     def _read(self, styles: dict[str, Style]) -> None:
         self.columns = []  # frees an earlier reading first
         self.ledger = Ledger()
-        self.ledger.add_rows("title", self.layout.titles)
         self._read_cells(list(styles.values()))
-        self.ledger.add_rows("misfit", self.grid.misfits)
-        self._list_gaps()
+        if not len(self.numbers):
+            raise _no_rows_error()
+        coded = [column.blank_out(self.codes) for column in self.columns]
+        self._list_rows_above()
+        end = self._end_at_next_table()
+        self.coded_cells = sum(int(np.count_nonzero(rows < end)) for rows in coded)
         self._drop_columns()
+        if not len(self.numbers) or not self.columns:
+            raise _no_rows_error()
         for column in self.columns if self.is_sheet else ():
             column.match_stored_percents()
         body = Body(self.columns, self.numbers, self.header, self.progress)
         summaries = Summaries(body)
-        for positions, reason in body.sift(summaries.rules()):
+        notes = body.note_rules(keeps_words=self.options.transpose)
+        self._sift(body, [(body.empty_rows, "empty"), *notes, *summaries.rules()])
+        self.doubtful = [body.row(at) for at in summaries.doubtful]
+        self._keep(body)
+        if not len(self.numbers):
+            raise _no_rows_error()
+
+    def _transposed(self, name: str) -> tuple[Table, Receipt]:
+        """The rows that were kept become columns, and are typed afresh from what the file holds."""
+        check_turnable(len(self.numbers))
+        kept, rows = set(self.numbers.tolist()), []
+        with closing(self.grid.blocks(min(kept), self.width, [None] * self.width)) as blocks:
+            for block in blocks:
+                rows += [row for row in block.rows() if row.number in kept]
+                self.progress(1)
+        given = self.given_names
+        corners = {text_of(row.cell(0)) for row in self.header} - {""}
+        if len(corners) == len(self.header) > 1:  # as in "name, Ann, Bo" over "sex, F, M"
+            given, rows = headings(self.header[:1], self.width)[0], self.header[1:] + rows
+        places = [self.names.index(column.name) for column in self.columns]
+        columns = [Row(self.first_column + at + 1, [row.cell(at) for row in rows]) for at in places]
+        names = [given[at] for at in places] if self.header else None
+        separator = None if self.is_spaced else self.separator
+        table, receipt = read_turned(name, names, columns, self.options, separator, self.progress)
+        upright = self._receipt({})
+        taken = receipt.taken.changed(header_row=self.header[0].number if self.header else 0)
+        return table, receipt.model_copy(
+            update={
+                "taken": taken,
+                "other_tables": upright.other_tables,
+                "counts": dict(Counter(upright.counts) + Counter(receipt.counts)),
+                "left_out": upright.left_out + receipt.left_out,
+            }
+        )
+
+    def _list_rows_above(self) -> None:
+        """A Grid passes over empty rows; they are the numbers that nothing else accounts for."""
+        above = self.layout.above
+        earlier, self.other_tables = tables_above(above, self.layout.sample[0])
+        numbers = {row.number for row in earlier}
+        self.ledger.add_rows("title", [row for row in above if row.number not in numbers])
+        self.ledger.add_rows("above", earlier)
+        others = [row.number for row in (*above, *self.header, *self.grid.misfits)]
+        if len(others) + len(self.numbers) < self.grid.height:
+            empty = np.ones(self.grid.height + 1, bool)
+            empty[[0, *others]] = empty[self.numbers] = False
+            rows = np.flatnonzero(empty)
+            top = (self.header or self.layout.body)[0].number if above and not earlier else 0
+            self.ledger.add_numbers("title", rows[rows < top])
+            self.ledger.add_numbers("empty", rows[rows >= top])
+
+    def _end_at_next_table(self) -> int:
+        """Leaves out later headers and tables, and gives the position at which this one ends."""
+        body = Body(self.columns, self.numbers, self.header, self.progress)
+        self._sift(body, [(body.empty_rows, "empty")])
+        later = LaterHeaders(body, self.grid.misfits, self.layout, self.is_spaced)
+        self.other_tables += later.tables
+        end_row, repeats = later.end or self.grid.height + 1, set(later.repeats)
+        for row in self.grid.misfits:
+            reason: Reason = "note" if is_comment(row.opening) else "misfit"
+            reason = "header" if row.number in repeats else reason
+            self.ledger.add_rows("below" if row.number >= end_row else reason, [row])
+        end = int(np.searchsorted(self.numbers, end_row))
+        fitting = repeats.difference(row.number for row in self.grid.misfits)
+        repeated = np.searchsorted(self.numbers, sorted(fitting))
+        self._sift(
+            body,
+            [(lambda: np.arange(end, len(body.numbers)), "below"), (lambda: repeated, "header")],
+        )
+        self._keep(body)
+        return end
+
+    def _sift(self, body: Body, rules: Sequence[Rule]) -> None:
+        for positions, reason in body.sift(rules):
             rows = (body.row(int(at)) for at in positions)
             self.ledger.add(reason, len(positions), ((row.number, "", row.text) for row in rows))
             self.progress(1)
-        self.doubtful = [body.row(at) for at in summaries.doubtful]
+
+    def _keep(self, body: Body) -> None:
         if not body.kept.all():
             self.numbers = self.numbers[body.kept]
             for column in self.columns:
@@ -147,17 +235,6 @@ class Reading:
                     column.add(cells, report)
                 report()
         self.numbers = numbers.values
-
-    def _list_gaps(self) -> None:
-        """A Grid passes over empty rows; they are the numbers that nothing else accounts for."""
-        others = [row.number for row in (*self.layout.titles, *self.header, *self.grid.misfits)]
-        if len(others) + len(self.numbers) < self.grid.height:
-            empty = np.ones(self.grid.height + 1, bool)
-            empty[[0, *others]] = empty[self.numbers] = False
-            rows = np.flatnonzero(empty)
-            above = rows < self.layout.body[0].number
-            self.ledger.add_numbers("title", rows[above])
-            self.ledger.add_numbers("empty", rows[~above])
 
     def _drop_columns(self) -> None:
         """Empty columns, and jottings beside the table."""
@@ -225,6 +302,7 @@ class Reading:
         taken = ImportOptions(
             decimal=self.options.decimal or ("," if has_commas else "."),
             header_row=(self.header[:1] + naming)[-1].number if self.header else 0,
+            missing=self.options.missing,
             date_order=next(iter(orders), None),
             column_types={column.name: column.style.kind for column in self.columns},
         )
@@ -233,6 +311,9 @@ class Reading:
             columns=tuple(facts),
             taken=taken,
             header_rows=len(self.header),
+            other_tables=tuple(self.other_tables[:MOST_LISTED]),
+            dates_across=self.layout.dates_across,
+            coded_cells=self.coded_cells,
             first_column=self.first_column,
             header_misfit=self.header_misfit,
             header_in_doubt=self.layout.is_header_in_doubt,
@@ -241,6 +322,38 @@ class Reading:
             counts=dict(self.ledger.counts),
             left_out=tuple(sorted(self.ledger.items, key=lambda item: item.row or 0)),
         )
+
+
+def read_turned(
+    name: str,
+    names: Sequence[str] | None,
+    columns: Sequence[Row],
+    options: ImportOptions,
+    separator: str | None,
+    progress: Progress,
+) -> tuple[Table, Receipt]:
+    """A table with these columns as its rows. `names` are theirs, if they have any."""
+    grid = TurnedGrid(names, columns)
+    turned = options.changed(transpose=False, header_row=grid.header_row)
+    table, receipt = Reading(grid, turned, separator, progress).result(name)
+    # The file's other columns would be empty rows here, and are accounted for already.
+    ledger = Ledger()
+    for reason in receipt.counts.keys() - {"title", "empty"}:
+        ledger.counts[reason] = receipt.counts[reason]
+    ledger.items = [item for item in receipt.left_out if item.reason in ledger.counts]
+    unused = [(None, names[at] if names else letter(at), "") for at in grid.unused]
+    ledger.add("row_labels", len(unused), unused)
+    facts = {
+        "taken": receipt.taken.changed(transpose=True),
+        "dates_across": False,
+        "counts": dict(ledger.counts),
+        "left_out": tuple(ledger.items),
+    }
+    return table, receipt.model_copy(update=facts)
+
+
+def _no_rows_error() -> InputError:
+    return InputError(_("The table has a header but no rows under it."))
 
 
 def _less_summaries(rows: list[Row]) -> list[Row]:

@@ -15,11 +15,11 @@ _MOST_PRINTED = 5
 
 Reason = Literal[
     "title", "empty", "header", "total", "note", "below", "misfit",
-    "empty_column", "beside", "not_number", "not_date", "after_total",
+    "empty_column", "beside", "not_number", "not_date", "after_total", "above", "row_labels",
 ]  # fmt: skip
 Trait = Literal[
     "decimal_comma", "thousands", "percent", "currency", "scale", "brackets",
-    "row_numbers", "code", "years",
+    "row_numbers", "code", "years", "flags",
 ]  # fmt: skip
 Doubt = Literal[
     "thousands", "decimal", "dmy", "mdy", "ymd", "scale", "percent", "percent_unlike", "units",
@@ -32,7 +32,9 @@ _REASONS = {
     "total": N_("a total or a mean, not an observation"),
     "after_total": N_("under the total or mean that ends the table"),
     "note": N_("a note, not an observation"),
-    "below": N_("another table, below the first"),
+    "above": N_("another table, above this one"),
+    "below": N_("another table, below this one"),
+    "row_labels": N_("it describes the rows, which are now columns"),
     "misfit": N_("more or fewer cells than the table has columns"),
     "empty_column": N_("no values in the column"),
     "beside": N_("beside the table"),
@@ -46,6 +48,7 @@ _TRAITS = {
     "currency": N_("currency signs dropped"),
     "scale": N_("K, M, B, 万 and 亿 multiplied out"),
     "brackets": N_("brackets mean negative"),
+    "flags": N_("flags such as p and e dropped"),
     "row_numbers": N_("row numbers: not a feature by default"),
     "code": N_("codes: not a feature by default"),
     "years": N_("one year to a row: not a feature by default"),
@@ -140,6 +143,9 @@ class Receipt(Facts):
     counts: dict[Reason, int] = Field(default_factory=dict)  # of everything left out
     left_out: tuple[LeftOut, ...] = ()  # the first few for each reason
     header_rows: int = 1
+    other_tables: tuple[int, ...] = ()  # the header rows of the others in the same file or sheet
+    dates_across: bool = False  # the header is a run of dates, so the table may want transposing
+    coded_cells: int = 0  # made missing because they hold one of the user's codes
     first_column: int = 0  # where the letters of unnamed columns start
     header_misfit: bool = False  # it has more or fewer cells than the rows
     header_in_doubt: bool = False  # its numbers may as well be the first observation
@@ -168,6 +174,8 @@ class Receipt(Facts):
             parts.append(stacked if self.header_rows else _("no header"))
         if self._columns_with("decimal_comma"):
             parts.append(_("decimal comma"))
+        if self.taken.transpose:
+            parts.append(_("transposed"))
         parts += self._counts()
         if doubts := len(self.doubts()):
             parts.append(
@@ -229,14 +237,30 @@ class Receipt(Facts):
         lines = [self.summary(), *self.doubts()]
         if names := self._columns_with("percent"):
             lines.append(_("Percentages, with 10% read as 10: {names}").format(names=names))
+        if names := self._columns_with("flags"):
+            lines.append(_("Flags, dropped from the cells: {names}").format(names=names))
         if names := ", ".join(f"{c.name} ({c.unit})" for c in self.columns if c.unit):
             lines.append(_("Units, dropped from the cells: {names}").format(names=names))
         if names := self._columns_with("row_numbers", "code", "years"):
             lines.append(_("Labels, not features by default: {names}").format(names=names))
-        routine = ("title", "empty")
+        lines += filter(None, (self.other_tables_line(), self.dates_across_line()))
+        routine = ("title", "empty", "above", "below")
         shown = [item for item in self.left_out if item.reason not in routine][:_MOST_PRINTED]
         rest = sum(n for reason, n in self.counts.items() if reason not in routine) - len(shown)
         return lines + [item.line() for item in shown] + ([_unlisted(rest)] if rest else [])
+
+    def other_tables_line(self) -> str:
+        message = ngettext(
+            "Another table starts at row {rows}. To read it instead, make that the header row.",
+            "Other tables start at rows {rows}. To read one instead, make its row the header row.",
+            len(self.other_tables),
+        )
+        rows = shortened(", ".join(map(str, self.other_tables)), 60)
+        return message.format(rows=rows) if rows else ""
+
+    def dates_across_line(self) -> str:
+        message = _("The header is a run of dates. If each row is a variable, transpose the table.")
+        return message if self.dates_across else ""
 
     def _columns_with(self, *traits: Trait) -> str:
         return ", ".join(c.name for c in self.columns if set(traits) & set(c.traits))
@@ -259,7 +283,15 @@ class Receipt(Facts):
                 ngettext("{count:,} total row left out", "{count:,} total rows left out", n),
             ),
             (
-                n := count("header", "note", "below", "misfit", "after_total"),
+                n := count("above", "below"),
+                ngettext(
+                    "{count:,} row of another table left out",
+                    "{count:,} rows of other tables left out",
+                    n,
+                ),
+            ),
+            (
+                n := count("header", "note", "misfit", "after_total"),
                 ngettext("{count:,} other row left out", "{count:,} other rows left out", n),
             ),
             (
@@ -271,7 +303,16 @@ class Receipt(Facts):
                 ngettext("{count:,} cell left out", "{count:,} cells left out", n),
             ),
         ]
-        return [phrase.format(count=n) for n, phrase in phrases if n]
+        counts = [phrase.format(count=n) for n, phrase in phrases if n]
+        if codes := ", ".join(self.taken.missing):  # said even if none was found
+            n = self.coded_cells
+            phrase = ngettext(
+                "{count:,} cell of {codes} read as missing",
+                "{count:,} cells of {codes} read as missing",
+                n,
+            )
+            counts.append(phrase.format(count=n, codes=codes))
+        return counts
 
 
 def _unlisted(count: int) -> str:

@@ -1,4 +1,4 @@
-"""Finds the rows under the header that are not observations: gaps, notes and other headers."""
+"""Finds the rows under the header that are not observations: gaps, comments and notes."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from engine.arrays import Indices
 from engine.data.columns import ColumnReader
-from engine.data.grid import Row, text_of
+from engine.data.comments import is_comment
+from engine.data.grid import Row, is_stand_in
 from engine.data.receipt import Reason
 from engine.data.statistics import is_summary_label
 from engine.progress import Progress
@@ -42,23 +43,20 @@ class Body:
     def row(self, at: int) -> Row:
         return Row(int(self.numbers[at]), [column.text(at) for column in self.columns])
 
-    def sift(self, more: Sequence[Rule]) -> Iterator[tuple[Sequence[int] | Indices, Reason]]:
+    def sift(self, rules: Sequence[Rule]) -> Iterator[tuple[Sequence[int] | Indices, Reason]]:
         """Applies each rule to the rows that the ones before it kept."""
-        rules: list[Rule] = [
-            (self._empty_rows, "empty"),
-            (self._repeated_headers, "header"),
-            (self._second_table, "below"),
-            (self._notes, "note"),
-            (self._closing_notes, "note"),
-            *more,
-        ]
         for rule, reason in rules:
             found = np.asarray(rule(), np.intp)
             found = found[self.kept[found]]
             self.kept[found] = False
             yield found, reason
 
-    def _wordy(self) -> list[int]:
+    def note_rules(self, keeps_words: bool) -> list[Rule]:
+        """In a table that is to be transposed, a row of words is a variable like any other."""
+        rules = [self.comments, *([] if keeps_words else [self._notes]), self._closing_notes]
+        return [(rule, "note") for rule in rules]
+
+    def wordy(self) -> list[int]:
         """Rows without one value, and with words where values belong."""
         void = np.flatnonzero(self.void & self.kept).tolist()
         return sorted({at for column in self.valued for at in column.odd.keys() & void})
@@ -89,30 +87,33 @@ class Body:
         end = len(self.kept) - int(np.argmax(self.kept[::-1]))
         return [at for at in range(end - 1, max(end - _MOST_CLOSING_ROWS, 0), -1) if self.kept[at]]
 
-    def _empty_rows(self) -> Indices:
+    def empty_rows(self) -> Indices:
         empty = _all_blank(self.columns, len(self.numbers))
-        empty[self._wordy()] = False
+        empty[self.wordy()] = False
         return np.flatnonzero(empty)
 
-    def _repeated_headers(self) -> list[int]:
-        names = {"", *(text_of(cell) for row in self.header for cell in row.cells)}
-        wordy = (at for at in self._wordy() if self._words(at) * 2 > len(self.valued))
-        return [at for at in wordy if names.issuperset(self.row(at).cells)]
-
-    def _second_table(self) -> range:
-        """After an empty row, another header: perhaps under a title of its own."""
-        for at in self._wordy():
-            is_header = self._words(at) * 2 >= len(self.valued) and len(self.row(at).filled) > 1
-            is_apart = self.follows_gap(at) or (self.void[at - 1] and self.follows_gap(at - 1))
-            if is_header and is_apart and not self.void[:at].all():
-                return range(at, len(self.numbers))
-        return range(0)
+    def comments(self) -> list[int]:
+        first = self.columns[0]
+        if first.style.kind == "text":
+            # A row that is full has a name such as "# employees".
+            unfilled = np.flatnonzero(self.valued[-1].blank()) if self.valued else np.arange(0)
+            names = zip(unfilled.tolist(), first.values[unfilled].tolist(), strict=True)
+            return [at for at, name in names if name and name.startswith("# ")]
+        marked = set(filter(is_comment, set(first.odd.values())))
+        return [at for at, text in first.odd.items() if text in marked] if marked else []
 
     def _notes(self) -> list[int]:
-        """Beside a name, or in a table of one column, a single word is just an odd cell."""
+        """In a table of one column, a word is just an odd cell."""
         if len(self.columns) == 1:
             return []
-        return [at for at in self._wordy() if self._words(at) > 1 or len(self.row(at).filled) == 1]
+        return [at for at in self.wordy() if not self._lacks_values(at)]
+
+    def _lacks_values(self, at: int) -> bool:
+        """An observation says why it has none: by stand-ins, or by one word beside its name."""
+        self.progress(1)
+        words = {column.odd[at] for column in self.valued if at in column.odd}
+        is_named = any(column.values[at] for column in self.columns if column.style.kind == "text")
+        return (is_named and len(words) == 1) or all(map(is_stand_in, words))
 
     def _closing_notes(self) -> list[int]:
         """Footnotes, and worked-out figures such as "Slope, 2.1" that a gap sets apart."""

@@ -18,6 +18,7 @@ _PADDED = re.compile(r"[ \t]*+([,;|，])[ \t]*")
 _WIDE_GAP = re.compile(r"\S(?:\s\s|[\t\u3000])\s*\S")
 _WORD = re.compile(r'"([^"]*)"|([^ \t\u3000]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^ \t\u3000]+(?: [^ \t\u3000]+)*)')
+_COMMENT = re.compile(r"\s*(?:#+|%+|//)\s")
 UNUSED = "\x1f"  # a separator that no file has
 _END = "\x1e"
 
@@ -36,7 +37,7 @@ def find_separator(head: str) -> str:
     if declared := re.match(r'"?sep=(.)"?[,;]*\n', head, re.I):
         return named(declared[1])
     # What is quoted says nothing of the separator, and neither do lines without a value.
-    lines = [line[:2000] for line in _QUOTED.sub('"q0"', head).split("\n") if line.strip()]
+    lines = [line[:2000] for line in _telling_lines(_QUOTED.sub('"q0"', head))]
     lines = _less_padding(lines) if "\t" in head else lines
     sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-60:]
     candidates = [c for c in _NAMES if sum(c in line for line in sample) * 2 >= len(sample)]
@@ -63,6 +64,12 @@ def find_separator(head: str) -> str:
         if dialect and dialect.delimiter in candidates:
             return _NAMES[dialect.delimiter]
     return _NAMES[candidates[0]] if candidates else "none"
+
+
+def _telling_lines(text: str) -> list[str]:
+    """Those that are not blank, and not comments, unless there are no others."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    return [line for line in lines if not _COMMENT.match(line)] or lines
 
 
 def _less_padding(lines: list[str]) -> list[str]:
@@ -120,7 +127,7 @@ class Splitter:
         self.width = 0  # the table's, once known
         self.by_phrase = False
         if separator == "spaces":
-            lines = [line for line in head.split("\n") if line.strip()][-100:]
+            lines = _telling_lines(head)[-100:]
             words, phrases = (
                 Counter(len(cells.findall(line)) for line in lines).most_common(1)[0]
                 for cells in (_WORD, _PHRASE)
@@ -173,7 +180,9 @@ class Splitter:
         return self.separator in ("comma", "wide-comma") and any(c in text for c in others)
 
     def _spaced(self, line: str) -> list[str]:
-        line = re.sub(r"^\s*(?:[#%]|Data:)\s+", "", line) if line[:1] in "#%D" else line
+        if _COMMENT.match(line):
+            return [line]
+        line = re.sub(r"^Data:\s+", "", line) if line[:1] == "D" else line
         splits = []
         for cells in (_PHRASE, _WORD) if self.by_phrase else (_WORD, _PHRASE):
             splits.append([quoted or bare for quoted, bare in cells.findall(line)])

@@ -9,8 +9,9 @@ from statistics import median
 
 import numpy as np
 
-from engine.data.dates import DateForm, dotted_month, parse_date
+from engine.data.dates import DateForm, dotted_month, is_month, parse_date
 from engine.data.grid import Raw, is_missing, is_stand_in, narrow, text_of
+from engine.data.labels import names_members
 from engine.data.numbers import OTHER_MARK, parse_number, unwrapped
 from engine.data.options import ImportOptions, Mark
 from engine.data.units import is_same_unit, split_unit, unit_of
@@ -18,6 +19,7 @@ from engine.sheet import cell_text
 from engine.table import Kind
 
 _MARK = re.compile(r"[.,．，]\d")
+_WHOLE_RUN = 50  # after so many whole numbers, 1.234 may be one too
 _MONTH_AND_DAY = re.compile(r"[0-3]?\d\.[0-3]?\d")
 _DAY_NAME = re.compile(r"date|日期", re.I)
 _DATE_NAME = re.compile(
@@ -161,7 +163,8 @@ def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> Style:
     styles = [Style("number", each, unit=unit) for each in (mark, OTHER_MARK[mark])]
     best, _values = _best_readers(styles, telling)
     # 1.234 is just that, unless something in the file says that points may group thousands.
-    if habits.options.decimal or not (commas or habits.continental):
+    follows_whole = not marked(cells[:_WHOLE_RUN]) and len(cells) > _WHOLE_RUN
+    if habits.options.decimal or not (commas or habits.continental or follows_whole):
         return best[0]
     return replace(best[0], rivals=tuple(best[1:]))
 
@@ -188,8 +191,8 @@ def _unevenness(times: Sequence[float | None]) -> float:
 
 
 def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
-    """20210208 is a date anywhere; Excel's 45322 and the month 202401 only under a date's name."""
-    if _DATE_NAME.fullmatch(name) and _are_dotted_months(cells):
+    """20210208 and 202401 are dates anywhere; Excel's 45322 only under a date's name."""
+    if _are_months(name, cells) or (_DATE_NAME.fullmatch(name) and _are_dotted_months(cells)):
         return Style("date", form="bare")
     if _DAY_NAME.fullmatch(name) and all(_MONTH_AND_DAY.fullmatch(text_of(c)) for c in cells):
         return Style("text")  # 3.1 and 3.10 are different days, of an unknown year
@@ -201,6 +204,12 @@ def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
     if named:
         return style if _reads_enough(style, cells) else None
     return style if all(style.parse(cell) is not None for cell in cells) else None
+
+
+def _are_months(name: str, cells: Sequence[Raw]) -> bool:
+    """A class's pupils can be numbered 202401, 202402 and so on too."""
+    are_months = all(is_month(unwrapped(text_of(cell))) for cell in cells)
+    return are_months and len(set(cells)) > 2 and not names_members(name)
 
 
 def _are_dotted_months(cells: Sequence[Raw]) -> bool:

@@ -1,9 +1,10 @@
 """A text file as a Grid. Python splits small files and untidy stretches; pandas the rest."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import repeat
 from typing import BinaryIO
@@ -19,9 +20,10 @@ from engine.data.encoding import (
     too_long_error,
     with_plain_line_ends,
 )
-from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Row, check_size
+from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
 from engine.data.options import ImportOptions
 from engine.data.separators import Splitter, find_separator, named
+from engine.data.typed_lists import rewriting
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress
@@ -31,6 +33,7 @@ LARGE_PIECE = 1 << 20
 _COLUMNS_TO_A_PIECE = 500  # each costs some Python in every piece, so more need larger pieces
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
 _LARGE_HEAD = 1 << 20
+_WHOLE_ROWS = 100
 _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=.\"?[,;]*)$", re.M)
 
 
@@ -43,9 +46,12 @@ class TextGrid:
         self._size = file.seek(0, io.SEEK_END)
         self._encoding = options.encoding
         self._header_row = options.header_row or 0
+        self._rewrite: Callable[[str], str] | None = None
         text, rest = self._open()
         if not text.strip():
             raise InputError(_("The file is empty."))
+        if options.separator not in ("none", ":") and (rewrite := rewriting(text)):
+            self._rewrite, text = rewrite, rewrite(text)
         self.separator = named(options.separator) if options.separator else find_separator(text)
         self._splitter = Splitter(self.separator, text)
         self.misfits: list[Row] = []
@@ -68,17 +74,17 @@ class TextGrid:
         self._piece_size = SMALL_PIECE
         self._unclosed = ""  # a row that goes on in the next piece, in the middle of a quoted cell
         rest = pieces(self._file, self._decoder, iter(lambda: self._piece_size, 0))
-        head, lines = b"", 0
+        head, lines = bytearray(), 0
         for piece in rest:
             head += piece
-            if is_binary(head):
+            if is_binary(bytes(head[:4096])):
                 raise binary_error()
             self._progress(0)
             lines += max(piece.count(b"\n"), piece.count(b"\r"))
             wanted = HEAD_ROWS if len(head) < _LARGE_HEAD else 3  # a few very wide rows will do
             if lines > self._header_row + wanted and head.strip():
                 break
-        return self._text(head).removeprefix("\ufeff"), rest
+        return self._text(bytes(head).removeprefix(codecs.BOM_UTF8)), rest
 
     def blocks(self, first_row: int, width: int, plain: Sequence[str | None]) -> Generator[Block]:
         if self.height * width > MAX_CELLS:
@@ -87,7 +93,7 @@ class TextGrid:
         self.misfits, self.height = [], 0
         text, rest = self._open()
         yield self._block(_RULE_OR_FENCE.sub("", text), width, first_row)
-        if self._size <= LARGE_FILE or self._splitter.by_phrase:
+        if self._size <= LARGE_FILE or self._splitter.by_phrase or self._rewrite:
             yield from (self._block(self._text(piece), width, first_row) for piece in rest)
         else:
             yield from self._in_bulk(rest, first_row, plain)
@@ -100,10 +106,19 @@ class TextGrid:
         from engine.data.bulk import BulkParser
 
         width = len(plain)
+        sample = [row for row in self.head if row.number >= first_row][:_WHOLE_ROWS]
+        whole = {
+            at
+            for at, mark in enumerate(plain)
+            if mark and not any(mark in str(row.cell(at)) for row in sample)
+        }
         self._piece_size = LARGE_PIECE * (width // _COLUMNS_TO_A_PIECE + 1)
         with closing(BulkParser(self._splitter, plain).parse(rest)) as parsed:
             for piece, columns in parsed:
-                if columns and not self._unclosed:
+                # Is 1.230 a thousand and more? Only its spelling can tell, and pandas drops that.
+                turned = {at for at in whole if columns and _shows_marks(columns[at])}
+                whole -= turned
+                if columns and not self._unclosed and not turned:
                     start, self.height = self.height, self.height + len(columns[0])
                     yield Block(np.arange(start + 1, self.height + 1), columns)
                     continue
@@ -160,4 +175,12 @@ class TextGrid:
 
     def _text(self, piece: bytes) -> str:
         text = with_plain_line_ends(self._decoder.text(piece))
-        return text.replace("\0", "").removesuffix("\x1a")
+        text = text.replace("\0", "").removesuffix("\x1a")
+        return self._rewrite(text) if self._rewrite else text
+
+
+def _shows_marks(cells: Cells) -> bool:
+    """Whether pandas met decimals: it also reads whole numbers as floats if some are missing."""
+    if not isinstance(cells, np.ndarray) or cells.dtype.kind != "f":
+        return False
+    return bool(not np.isnan(cells).any() or (cells > np.floor(cells)).any())

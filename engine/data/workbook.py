@@ -79,7 +79,7 @@ def open_sheet(
         fallback = None
         for name in visible or names:
             grid = reader.sheet(name, options)
-            if grid.head and find_layout(grid.head).is_table:
+            if grid.head and find_layout(grid.head, ImportOptions()).is_table:
                 return grid, names
             fallback = fallback or (grid if grid.head else None)
     if not fallback:

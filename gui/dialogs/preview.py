@@ -1,12 +1,14 @@
 """How a table was read, cell by cell, with every choice open to change."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QTabWidget, QWidget
 
 from engine.data.options import KINDS, ImportOptions
+from engine.data.rework import reworked
 from engine.data.source import Source
 from engine.errors import InputError
 from engine.i18n import _
@@ -17,7 +19,9 @@ from gui.form.form import Form
 from gui.jobs import Jobs
 from gui.tables.sheet_table import SheetTable
 from gui.verdict_bar import Busy
-from gui.widgets import card, column, combo, label, row, tell
+from gui.widgets import button, card, column, combo, label, row, tell
+
+_MOST_OFFERED = 8  # the header row reaches the rest
 
 
 class TypesEditor(Editor):
@@ -59,6 +63,37 @@ class TypesEditor(Editor):
         self.changed.emit()
 
 
+class CodesEditor(TextEditor):
+    """Only commas part the codes, since one may be several words."""
+
+    def value(self, others: Mapping[str, Any]) -> str:
+        return self.field.text()
+
+
+class Offers(QWidget):
+    """A remark, and after it a link for each change of options that it suggests."""
+
+    taken = Signal(dict)
+
+    def __init__(self, remark: str):
+        super().__init__()
+        self.links: list[QPushButton] = []
+        self._row = row(label(remark, wrap=False), None)
+        self.setLayout(self._row)
+
+    def offer(self, changes: Mapping[str, dict[str, Any]]) -> None:
+        for link in self.links:
+            link.hide()
+            link.deleteLater()
+        self.links = [
+            button(text, partial(self.taken.emit, change), "link")
+            for text, change in changes.items()
+        ]
+        for place, link in enumerate(self.links, 1):
+            self._row.insertWidget(place, link)
+        self.setHidden(not changes)
+
+
 class PreviewDialog(QDialog):
     chosen = Signal(object)  # a Source
 
@@ -69,15 +104,22 @@ class PreviewDialog(QDialog):
         self.resize(960, 560)
         self._first = self.source = source
         self._reading = Jobs(self)
-        self.form = Form(ImportOptions, {"sheet": ChoiceEditor, "column_types": TypesEditor})
+        editors = {"sheet": ChoiceEditor, "codes": CodesEditor, "column_types": TypesEditor}
+        self.form = Form(ImportOptions, editors)
         self.form.setLayout(column(*self.form.lines.values(), None))
         self.form.setFixedWidth(290)
         self.form.put(source.options)
-        self.form.setEnabled(source.path is not None or source.pasted is not None)
+        self._has_original = source.path is not None or source.pasted is not None
+        for name, line in self.form.lines.items():
+            line.setEnabled(self._has_original or name in ("missing", "transpose"))
         self.form.typed.connect(self._read_again)
 
         self.summary, self.doubts = label(role="heading"), label(role="doubt")
         self.complaint = label(role="error")
+        self.other_tables = Offers(_("Read another table instead, from:"))
+        self.turning = Offers(_("The dates run across the top. If each row is a variable:"))
+        for offers in (self.other_tables, self.turning):
+            offers.taken.connect(self._change)
         self.data, self.types, self.left_out = SheetTable(15), SheetTable(), SheetTable()
         self.pages = QTabWidget()
         for table in (self.data, self.types, self.left_out):
@@ -91,11 +133,12 @@ class PreviewDialog(QDialog):
         self.ok = buttons.button(standard.Ok)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        top = self.summary, self.doubts, self.complaint
-        layout = column(
-            *top, row(self.form, sheets, spacing=12), row(Busy(self._reading), buttons), margin=12
-        )
-        layout.setStretch(len(top), 1)
+        # What comes and goes stands over the cells, so that the fields never move.
+        shown = column(self.doubts, self.complaint, self.other_tables, self.turning, sheets)
+        shown.setStretchFactor(sheets, 1)
+        middle, bottom = row(self.form, shown, spacing=12), row(Busy(self._reading), buttons)
+        layout = column(self.summary, middle, bottom, spacing=10, margin=12)
+        layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         self._show(source)
 
@@ -113,18 +156,26 @@ class PreviewDialog(QDialog):
     def _choose_column(self, place: int) -> None:
         self._types_editor.column.setCurrentIndex(max(place, 0))
 
+    def _change(self, changes: dict[str, Any]) -> None:
+        """The types that were chosen are those of columns that are about to go."""
+        options = self.source.options.changed(**changes, column_types={})
+        self.form.put(options)
+        self._read_again(options)
+
     def _read_again(self, options: ImportOptions | InputError) -> None:
         self.ok.setEnabled(False)
         if isinstance(options, InputError):
             self._reading.cancel()
             self._refused(options)
             return
-        path, pasted = self.source.path, self.source.pasted
+        first = self._first
+        work = (
+            partial(read, first.path, first.pasted)
+            if self._has_original
+            else partial(reworked, first)
+        )
         self._reading.start(
-            lambda progress: read(path, pasted, options, progress),
-            self._show,
-            self._refused,
-            _("Reading the table…"),
+            partial(work, options), self._show, self._refused, _("Reading the table…")
         )
 
     def _refused(self, error: InputError) -> None:
@@ -137,6 +188,9 @@ class PreviewDialog(QDialog):
         self.summary.setText(receipt.summary())
         tell(self.doubts, "\n".join(receipt.doubts()[:6]))
         tell(self.complaint, "")
+        starts = receipt.other_tables[:_MOST_OFFERED] if self._has_original else ()
+        self.other_tables.offer({_("row {row:,}").format(row=n): {"header_row": n} for n in starts})
+        self.turning.offer({_("Transpose"): {"transpose": True}} if receipt.dates_across else {})
         sheets = source.table.sheet(), receipt.columns_sheet(), receipt.left_out_sheet()
         for place, (table, sheet) in enumerate(
             zip((self.data, self.types, self.left_out), sheets, strict=True)
@@ -150,7 +204,7 @@ class PreviewDialog(QDialog):
                 choices = {key: _(text) for key, text in editor.spec.choices.items()}
                 choices = {sheet: sheet for sheet in receipt.sheets} if name == "sheet" else choices
                 editor.offer(choices, None if getattr(source.options, name) else taken)
-            elif isinstance(editor, TextEditor) and taken is not None:
+            elif isinstance(editor, TextEditor) and isinstance(taken, int):
                 editor.field.setPlaceholderText(_("auto: {value}").format(value=cell_text(taken)))
         for name in ("sheet", "encoding", "separator"):
             self.form.lines[name].setVisible(bool(receipt.sheets) == (name == "sheet"))

@@ -80,3 +80,21 @@ def test_nist_files_load_as_published_and_exactly(reference_data):
         written = np.loadtxt(path, skiprows=60)
         columns = [column.values for column in load(path).table.columns]
         assert np.array_equal(np.column_stack(columns), written), path.name
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "names"),
+    [
+        ("years_plain.csv", 11, ["Region", "2019", "2020", "2021"]),
+        ("no_header_gap.csv", 10, ["A", "B"]),
+        ("monthly_then_annual.csv", 24, ["A", "Market", "Size", "Cash"]),
+        ("comment_header.dat", 8, ["x", "y"]),
+        ("degrees_and_micro.csv", 20, ["Temp (°C)", "Conc (µM)"]),
+        ("directory_order.xls", 4, ["x", "y"]),
+        ("merged_both_ways.xlsx", 12, ["g", "x", "y"]),
+        ("starts_at_c5.xlsx", 12, ["C", "D"]),
+    ],
+)
+def test_files_in_awkward_shapes(reference_data, name, rows, names):
+    table = load(reference_data / "faults" / name).table
+    assert (len(table), table.names) == (rows, names)

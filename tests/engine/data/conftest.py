@@ -1,5 +1,6 @@
 import pytest
 
+from engine.data import text
 from engine.data.load import load
 from engine.data.options import ImportOptions
 from engine.sheet import cell_text
@@ -15,6 +16,14 @@ def read(tmp_path):
         return load(path, ImportOptions(**options))
 
     return read
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Sends files of a few thousand rows down the path of large ones."""
+    monkeypatch.setattr(text, "LARGE_FILE", 0)
+    monkeypatch.setattr(text, "LARGE_PIECE", 8000)
+    monkeypatch.setattr(text, "SMALL_PIECE", 4000)
 
 
 @pytest.fixture

@@ -17,14 +17,6 @@ SLIPS = [
 ]  # fmt: skip
 
 
-@pytest.fixture
-def small_pieces(monkeypatch):
-    """Sends files of a few thousand rows down the path of large ones."""
-    monkeypatch.setattr(text, "LARGE_FILE", 0)
-    monkeypatch.setattr(text, "LARGE_PIECE", 8000)
-    monkeypatch.setattr(text, "SMALL_PIECE", 4000)
-
-
 @pytest.mark.parametrize(
     ("separator", "mark", "line_end", "codec"),
     [(",", ".", "\n", "utf-8"), (";", ",", "\r\n", "gbk"), ("\t", ",", "\r\n", "utf-16"),
@@ -161,6 +153,14 @@ def test_codes_keep_zeros_that_come_late(read, contents, either_size):
     codes = [*map(str, range(600_000, 603_000)), "000001"]
     source = read("股票代码,y\n" + "".join(f"{code},1.5\n" for code in codes))
     assert contents(source)["股票代码"] == codes
+
+
+@pytest.mark.parametrize("separator", [";", ","])
+@pytest.mark.parametrize("late", ["1.234", "1.000"])
+def test_a_late_point_among_whole_numbers_is_pointed_out(read, either_size, separator, late):
+    rows = ["x,y", *["7,850"] * 9000, f"7,{late}", *["7,920"] * 3000, ""]
+    [doubt] = read("\n".join(rows).replace(",", separator)).receipt.doubts()
+    assert f"“y” is ambiguous: “{late}”" in doubt
 
 
 def test_inch_marks_do_not_hide_where_a_quoted_cell_ends(read, contents, either_size):

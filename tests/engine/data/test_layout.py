@@ -20,6 +20,15 @@ SAME_TABLE = {
     "spaces": PLAIN.replace(",", " "),
     "aligned": "  x    y\n  1    3\n  2\t5\n  3    8\n  4    9\n",
     "commented header": "# made today\n# x y\n" + ROWS.replace(",", " "),
+    "labelled comment": "# a, b 1\n# Columns: x y\n# end header\n" + ROWS.replace(",", " "),
+    "comment with units": "% x y\n% (m) (kg)\n% ------\n\n" + ROWS.replace(",", " "),
+    "comment over commas": "#x,y\n" + ROWS,
+    "comment in a cell of its own": "#\tx\ty\n" + ROWS.replace(",", "\t"),
+    "comment over a header": "# made today\n" + PLAIN.replace(",", " "),
+    "comments among rows": "# x y\n# 0 1\n1 3\n# pause here\n2 5\n# 7 7\n3 8\n#run 2\n4 9\n",
+    "rows that end in semicolons": "x,y\n" + ROWS.replace("\n", ";\n"),
+    "pairs": "(x, y)\n(1, 3),\n(2, 5),\n(3, 8),\n(4, 9)\n",
+    "remark among rows": "x,y\n1,3\n2,5\nsensor,offline\n3,8\n4,9\n",
     "comma and space": PLAIN.replace(",", ", "),
     "commas padded with tabs": PLAIN.replace(",", ", \t\t"),
     "quoted": '"x","y"\n"1","3"\n"2", "5"\n"3","8"\n"4","9"\n',
@@ -193,7 +202,6 @@ def test_a_header_that_does_not_span_the_rows_is_pointed_out(read):
 
 def test_one_column_with_decimal_commas_may_be_two(read, contents):
     assert "choose the separator" in read("Shop sales\n" + ROWS).receipt.doubts()[0]
-    assert "choose the separator" in read("x,y\n" + ROWS.replace("\n", ";\n")).receipt.doubts()[0]
     assert contents(read("Shop sales\n" + ROWS, separator="comma"))["B"] == BASE["y"]
 
 
@@ -285,8 +293,96 @@ def test_numbers_name_columns_only_if_they_are_unlike_the_cells(read, text, name
     assert not read(text, header_row=0).receipt.doubts() + read(text, header_row=1).receipt.doubts()
 
 
-@pytest.mark.parametrize("first", ["王芳,缺考,缺考", "Ann,ill,ill", "Blank,ND,<LOD"])
-def test_a_first_row_without_values_is_listed_and_is_no_header(read, first):
-    source = read(f"who,x,y\n{first}\nBo,1,3\nCy,2,5\nDi,3,8\n")
-    assert (source.table.names, source.receipt.header_rows) == (["who", "x", "y"], 1)
-    assert [item.text for item in source.receipt.left_out] == [first.replace(",", " | ")]
+@pytest.mark.parametrize("first", ["王芳,缺考,缺考", "Ann,absent,<0.1", "Blank,ND,<LOD"])
+@pytest.mark.parametrize("header", ["who,x,y\n", ""])
+def test_a_first_row_of_stand_ins_is_an_observation(read, contents, header, first):
+    source = read(f"{header}{first}\nBo,1,3\nCy,2,5\nDi,3,8\n")
+    name, *stand_ins = first.split(",")
+    assert list(contents(source).values()) == [
+        [name, "Bo", "Cy", "Di"], [None, 1, 2, 3], [None, 3, 5, 8]
+    ]  # fmt: skip
+    assert [item.text for item in source.receipt.left_out] == stand_ins
+
+
+def test_so_is_a_name_with_one_word_for_all_its_values(read, contents):
+    assert contents(read("who,x,y\nAnn,ill,ill\nBo,1,3\nCy,2,5\n"))["x"] == [None, 1, 2]
+
+
+def test_flagged_values_are_read_and_the_flags_pointed_out(read, contents):
+    source = read(
+        "freq,geo\\TIME_PERIOD\t2019 \t2020 \n"
+        "A,AT\t12.3 p\t13.0 ep\nA,BE\t: \t: c\nA,BG\t1.5 \t2.5 b\nA,CY\t1.7 \t2.6 \n"
+    )
+    assert contents(source)["2020"] == [13, None, 2.5, 2.6]
+    assert "Flags, dropped from the cells: 2019, 2020" in source.receipt.lines()
+
+
+@pytest.mark.parametrize(
+    "top",
+    ["1,3\nNaN,NaN\n", "1,3\n\n", "1,3\nerror,error\n", "1,3\nPart B\n", "NA,NA\n1,3\n", "1,\n\n"],
+)
+def test_a_gap_near_the_top_of_a_file_without_a_header_loses_no_row(read, contents, top):
+    assert contents(read(top + ROWS * 3))["A"] == [1, *BASE["x"] * 3]
+
+
+@pytest.mark.parametrize(
+    "years",
+    ["2019,2020,2021", "1978,1990,2000", "2021年,2020年,2019年", "1800,1801,1802",
+     "2020Q1,2020Q2,2020Q3", "202001,202002,202003", "2019 [YR2019],2020 [YR2020],2021 [YR2021]"],
+)  # fmt: skip
+def test_dates_across_the_top_are_the_header_over_rows_without_values(read, contents, years):
+    source = read(f"k,{years}\na,,,\nb,1,2,3\nc,..,..,..\n" + "d,4,5,6\n" * 5 + "e,,,\n")
+    assert source.table.names == ["k", *years.split(",")]
+    assert contents(source)["k"] == [*"abcddddde"]
+    assert source.receipt.dates_across
+
+
+@pytest.mark.parametrize("rows", ["a,1950,1955\nb,1960,1999\n", "a,2010,2015\nb,300,400\n"])
+def test_years_in_an_observation_are_no_header(read, rows):
+    source = read("k,from,to\n" + rows)
+    assert (source.table.names, len(source.table)) == (["k", "from", "to"], 2)
+    assert not source.receipt.dates_across
+
+
+@pytest.mark.parametrize(
+    ("comments", "names"),
+    [
+        ("# time (s) U (V)\n", ["time (s)", "U (V)"]),
+        ("# Wave length  Flux\n", ["Wave length", "Flux"]),
+        ("# bench run 4\n", ["A", "B"]),
+        ("# Author: Ann Lee\n", ["A", "B"]),
+        ("# y\n", ["#", "y"]),
+        ("# y\n5 1\n", ["A", "B"]),
+    ],
+)
+def test_a_comment_names_the_columns_only_if_it_fits_them(read, comments, names):
+    assert read(comments + ROWS.replace(",", " ")).table.names == names
+
+
+@pytest.mark.parametrize("name", ["#", "# of rooms", "% fat"])
+def test_a_name_may_start_with_a_comment_mark(read, name):
+    assert read(f"{name},y\n{ROWS}").table.names == [name, "y"]
+    assert read(f"k,y\n{name},1\nb,2\n{name},4\n").table.row_numbers.tolist() == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["(1, 3)\n(2, 5)\n(3, 8)\n(4, 9)", "(1,3), (2,5), (3,8), (4,9)",
+     "[[1, 3], [2, 5],\n [3, 8], [4, 9]]", "（1，3）（2，5）（3，8）（4，9）",
+     "1 3;\n2 5;\n3 8;\n4 9;\n", "1: 3\n2: 5\n3: 8\n4: 9\n"],
+)  # fmt: skip
+def test_typed_pairs(read, contents, text):
+    assert contents(read(text)) == {"A": BASE["x"], "B": BASE["y"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ann: 80\nBo Li: 75\n", {"A": ["Ann", "Bo Li"], "B": [80, 75]}),
+        ("Marks:\nAnn: 80, 3\nBo: 75, 4\n", {"A": ["Ann", "Bo"], "B": [80, 75], "C": [3, 4]}),
+        ("姓名：成绩\n张三：80\n李四：75\n", {"姓名": ["张三", "李四"], "成绩": [80, 75]}),
+        ("at\n10:04\n10:05\n", {"at": ["10:04", "10:05"]}),
+    ],
+)
+def test_typed_lists(read, contents, text, expected):
+    assert contents(read(text)) == expected

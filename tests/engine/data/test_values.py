@@ -242,6 +242,13 @@ def test_a_year_and_a_month_with_a_point_are_a_date_under_a_dates_name(read, con
     assert contents(read("date,y\n2023.0,1\n2023.25,2\n"))["date"] == [2023, 2023.25]
 
 
+def test_months_in_six_digits_are_dates_unless_they_number_people(column, contents):
+    cells = ["202011", "202012", "202101"]
+    assert contents(column(cells))["v"] == ["2020-11-01", "2020-12-01", "2021-01-01"]
+    assert contents(column(cells, "学号"))["学号"] == [202011, 202012, 202101]
+    assert contents(column([*cells, "202013"]))["v"][-1] == 202013
+
+
 def test_known_stand_ins_of_any_number_leave_a_column_numeric(column, contents):
     source = column(["76", "缺考", "68", "缓考", "免修", "90", "55"])
     assert contents(source)["v"] == [76, None, 68, None, None, 90, 55]
