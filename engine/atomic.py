@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,30 +29,48 @@ _CAUSES: dict[int | None, str] = {
 }
 
 
-@contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
-    """Yields a draft to write and close. It takes the place of `path` only if all goes well."""
-    target = Path(os.path.realpath(path))  # a link keeps pointing at the new file
-    draft = target.parent / f".{secrets.token_hex(8)}.tmp{target.suffix}"
-    try:
-        existing = target.exists()
-        if existing and not target.is_file():
+def check_target(path: Path, read: Iterable[Path] = ()) -> None:
+    """Refuses a place that cannot be written, or that holds one of the files that were `read`."""
+    with _explained(path):
+        for source in read:
+            is_same = path.exists() and source.exists() and path.samefile(source)
+            if is_same or path.resolve() == source.resolve():
+                message = _("That would overwrite “{name}”, which was read. Give another name.")
+                raise InputError(message.format(name=source.name))
+        if not path.exists():
+            path.parent.stat()
+        elif not path.is_file():
             message = _("“{path}” is a folder or a device. Give the name of a file.")
             raise InputError(message.format(path=path))
         # Renaming would replace a read-only file without asking.
-        if existing and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        elif not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
             raise PermissionError(errno.EACCES, "")
-        draft.touch(exist_ok=False)
-        if existing:
-            with suppress(OSError):  # not every file system keeps permissions
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yields a draft to write and close. It takes the place of `path` only if all goes well."""
+    check_target(Path(path))
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the new file
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp{target.suffix}"
+    try:
+        with _explained(path):
+            draft.touch(exist_ok=False)
+            with suppress(OSError):  # it may be new, and not every file system keeps permissions
                 shutil.copymode(target, draft)
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
-    except OSError as error:
-        message = _(_CAUSES.get(error.errno, N_("“{path}” cannot be written: {reason}.")))
-        raise InputError(message.format(path=path, reason=error.strerror or error)) from error
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def _explained(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = _(_CAUSES.get(error.errno, N_("“{path}” cannot be written: {reason}.")))
+        raise InputError(message.format(path=path, reason=error.strerror or error)) from error

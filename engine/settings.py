@@ -75,8 +75,29 @@ class Settings(BaseModel):
             )
             raise InputError(message, ".".join(path)) from None
 
+    def salvaged(self, values: Mapping[str, Any]) -> tuple[Self, list[InputError]]:
+        """Settings from typed values. One that is wrong stays as it is here, and gives an error."""
+        errors: list[InputError] = []
+        while True:
+            try:
+                return self.checked(values), errors
+            except InputError as error:
+                errors.append(error)
+                values = _restored(values, self.model_dump(), error.field.split("."))
+
     def changed(self, **values: Any) -> Self:
         return self.checked(dict(self) | values)
+
+
+def _restored(
+    values: Mapping[str, Any], good: Mapping[str, Any], path: list[str]
+) -> dict[str, Any]:
+    """`values` with the good one at this path of keys, or with none if there is none."""
+    name, *rest = path
+    others = {key: value for key, value in values.items() if key != name}
+    if rest and isinstance(inner := values[name], dict) and rest[0] in inner:
+        return others | {name: _restored(inner, good.get(name, {}), rest)}
+    return others | ({name: good[name]} if name in good else {})
 
 
 _REASONS = {

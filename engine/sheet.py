@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.numerals import exact, rounded
+
 # None, NaN and NaT are empty cells.
 Cell = str | float | int | np.datetime64 | None
 
@@ -46,15 +48,5 @@ def cell_text(cell: Cell, digits: int | None = None) -> str:
         moment = str(np.datetime_as_string(cell, unit="s"))
         return moment.removesuffix("T00:00:00").replace("T", " ")
     if isinstance(cell, float):
-        number = float(cell) + 0.0  # never "-0"
-        exact = repr(number).removesuffix(".0").replace("e-0", "e-")
-        return exact if digits is None else rounded(number, digits)
+        return exact(cell) if digits is None else rounded(cell, digits)
     return str(cell)
-
-
-def rounded(number: float, digits: int = 3) -> str:
-    """A number as people write it: 2.14e-5 rather than 2.14e-05, and 1200 rather than 1.2e3."""
-    mantissa, _, exponent = f"{number:.{digits}g}".partition("e")
-    if exponent and 0 < int(exponent) < 5:
-        return f"{float(mantissa + 'e' + exponent):.0f}"
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa

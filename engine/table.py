@@ -1,8 +1,10 @@
 """The user's data: named, typed columns of equal length."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Indices
@@ -12,6 +14,7 @@ from engine.sheet import Sheet
 
 Kind = Literal["number", "date", "text"]
 DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
+TEXT_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,20 @@ class Column:
     values: NDArray[Any]
     # Row numbers and codes: they name a row rather than measure it.
     is_label: bool = False
+
+    def present(self) -> NDArray[np.bool_]:
+        """Which rows have a value that a model can use."""
+        if self.kind != "text":
+            return np.isfinite(self.values)
+        # In blocks, so that the window's thread gets its turns.
+        blocks = np.array_split(self.values, len(self.values) // TEXT_BLOCK + 1)
+        return np.concatenate([np.not_equal(block, np.array(None)) for block in blocks])
+
+    @cached_property
+    def blanks(self) -> NDArray[np.uint8] | None:
+        """A bit for each row that has no value, or None if all have one. It is worked out once."""
+        present = self.present()
+        return None if present.all() else np.packbits(~present)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,17 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtCore import (
+    QMessageLogContext,
+    QStandardPaths,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
+from engine.cli.failures import BAD_INPUT, complain
+from engine.i18n import _, set_language, system_language
 from engine.problems.registry import TITLES
 from engine.progress import Progress
 from gui.dialogs.crash import CrashReporter
@@ -30,9 +38,27 @@ def configure(app: QApplication) -> None:
     Sweeper(app)
 
 
+def _connect_to_display() -> QApplication:
+    """Qt aborts where there is none, and its last words are the only chance to end better."""
+    warnings = []
+
+    def listen(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
+        warnings.append(text)
+        if kind is QtMsgType.QtFatalMsg:
+            set_language(system_language())
+            message = _("The window cannot open ({reason}). To work without one, see --help.")
+            complain(message.format(reason=warnings[0].strip().partition("\n")[0]))
+            os._exit(BAD_INPUT)
+
+    usual = qInstallMessageHandler(listen)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(usual)
+    return app
+
+
 def run_window(file: Path | None) -> int:
     leave_a_core_free()
-    app = QApplication(sys.argv[:1])
+    app = _connect_to_display()
     configure(app)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)

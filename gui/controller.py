@@ -1,6 +1,6 @@
 """One tab's state, without its widgets: the settings, the table, and the problem that they make."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from engine.optimize.race import Race
 from engine.optimize.run_settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
+from engine.problems.result import Result
 from engine.progress import Progress
 from engine.project.model import Page
 from gui.jobs import Jobs
@@ -29,23 +30,33 @@ class Controller(QObject):
     shared = Signal()  # `finding` changed
     edited = Signal()  # there is something new to save
 
-    def __init__(self, parent: QObject, key: str, page: Page | None = None):
+    def __init__(
+        self, parent: QObject, key: str, page: Page | None = None, replayed: Result | None = None
+    ):
+        """Given a result, it only replays that one, and builds no problem of its own."""
         super().__init__(parent)
         self.key = key
         self.problem_type = problem_type(key)
         self.page = page or Page.opening(key)
         self.problem: Problem[Any] | None = None  # the latest that could be built
-        self.typing_error: InputError | None = None
+        self.typing_errors: Sequence[InputError] = ()  # one for each field that cannot be used
         self.problem_error: InputError | None = None
         self.load_error = ""
         self.refused_source: Source | None = None  # it was read, but holds nothing to work on
+        self.earlier: list[Source] = []  # tables that were replaced, and exist nowhere else
+        self._new_rows_source: Source | None = None
+        self.is_note_folded = False
         self.plane: tuple[str, ...] = ()  # the two unknowns that the maps show
         self.finding: Any = None  # what one view has worked out for another
         self.playback = Playback(self)
         self.preparing, self.loading = Jobs(self), Jobs(self)
         self.history: Undo[Page] = Undo()
         self._then: Callable[[], None] | None = None
-        self._prepare()
+        if replayed:
+            self.problem = replayed.problem
+            self.playback.replay(replayed)
+        else:
+            self._prepare()
 
     @property
     def settings(self) -> Any:
@@ -53,7 +64,7 @@ class Controller(QObject):
 
     @property
     def error(self) -> InputError | None:
-        return self.typing_error or self.problem_error
+        return next(iter(self.typing_errors), self.problem_error)
 
     @property
     def is_stale(self) -> bool:
@@ -64,10 +75,10 @@ class Controller(QObject):
         matches = shown.settings == self.settings and shown.table is self.page.table
         return self.error is not None or not matches
 
-    def type_in(self, settings: RunSettings | InputError, field: str) -> None:
-        """What the form now holds."""
-        self.typing_error = settings if isinstance(settings, InputError) else None
-        if isinstance(settings, RunSettings) and settings != self.settings:
+    def type_in(self, settings: RunSettings, errors: Sequence[InputError], field: str) -> None:
+        """What the form now holds. A field with an error keeps its last good value."""
+        self.typing_errors = errors
+        if settings != self.settings:
             self._turn_to(replace(self.page, settings=settings), field)
         self.status_changed.emit()
 
@@ -80,25 +91,60 @@ class Controller(QObject):
         page = self.page.after_lesson()
         self.show(replace(page, settings=page.settings.changed(**changes)))
 
+    def show_example(self, page: Page) -> None:
+        """A sample or a lesson takes the place of everything but the user's note."""
+        self.loading.cancel()
+        self.show(replace(page, note=self.page.note))
+
     def show(self, page: Page, run: bool = False, undo_group: str | None = "") -> None:
-        self.typing_error = None
+        self.typing_errors = ()
         self._turn_to(page, undo_group)
         self.replaced.emit()
         if run:
             self._then = self.playback.play
 
     def attach(self, **parts: Any) -> None:
-        """Changes a part of the page that the problem does not depend on."""
-        self.page = replace(self.page, **parts)
+        """Changes a part of the page that the problem does not depend on. Undo leaves it be."""
+        now = self.page
+
+        def carried_back(page: Page) -> Page:
+            shared = {n: v for n, v in parts.items() if getattr(page, n) == getattr(now, n)}
+            return replace(page, **shared)
+
+        self.history.revise(carried_back)
+        self.page = replace(now, **parts)
         self.edited.emit()
 
-    def translate(self, note: str) -> None:
-        """Says again, in the present language, whatever is kept as text."""
-        self.page = replace(self.page, note=note)
-        self.typing_error, self.load_error, self.refused_source = None, "", None
+    @property
+    def new_rows_source(self) -> Source | None:
+        """The file of the rows to predict, if they came from one."""
+        source = self._new_rows_source
+        return source if source and source.table is self.page.new_rows else None
+
+    def take_new_rows(self, source: Source) -> None:
+        self._new_rows_source = source
+        self.attach(new_rows=source.table)
+
+    def write_note(self, note: str) -> None:
+        self.is_note_folded = False
+        if note.strip():
+            self.attach(note=note.strip())
+        elif self.page.note:
+            self.delete_note()
+
+    def delete_note(self) -> None:
+        """The user's own if there is one, and otherwise the lesson's. It can be undone."""
+        page = self.page
+        self.history.remember(page, "")
+        self.page = replace(page, note="") if page.note else replace(page, lesson=None)
+        self.edited.emit()
+
+    def translate(self) -> None:
+        """Says again, in the present language, whatever can be worked out again."""
+        self.typing_errors = ()  # the new form starts from the last good values
         playback = self.playback
-        if playback.verdicts and playback.problem and playback.race:
-            playback.verdicts = playback.problem.verdicts(playback.race)
+        if result := playback.result:
+            playback.result = result.problem.result(result.race)
         if self.problem_error:
             self._prepare()
 
@@ -136,7 +182,8 @@ class Controller(QObject):
 
     def load(self, read: Callable[[Progress], Source], keep_choices: bool = False) -> None:
         """Reads a table and builds on it. Until both are done, the tab keeps what it has."""
-        page, kind = self.page if keep_choices else self.page.after_lesson(), self.problem_type
+        began, kind = self.page, self.problem_type
+        page = began if keep_choices else began.after_lesson()
 
         def task(progress: Progress) -> tuple[Page, Prepared | InputError]:
             new = page.with_source(read(lambda done: progress(0.9 * done)), kind, keep_choices)
@@ -146,9 +193,15 @@ class Controller(QObject):
             except InputError as error:
                 return new, error
 
-        self.loading.start(task, self._loaded, self._not_loaded, _("Reading the table…"))
+        self.loading.start(
+            task, partial(self._loaded, began), self._not_loaded, _("Reading the table…")
+        )
 
-    def _loaded(self, result: tuple[Page, Prepared | InputError]) -> None:
+    def treat_as_missing(self, code: str) -> None:
+        if source := self.page.source:
+            self.load(lambda progress: source, keep_choices=True)
+
+    def _loaded(self, began: Page, result: tuple[Page, Prepared | InputError]) -> None:
         page, prepared = result
         assert page.table is not None
         has_numbers = any(column.kind == "number" for column in page.table.columns)
@@ -157,13 +210,16 @@ class Controller(QObject):
             self._not_loaded(prepared, page.source)
             return
         self.preparing.cancel()
-        self.history.forget(lambda old: old.source is not self.page.source)  # tables are large
-        self.history.remember(self.page, "")
-        self.page, self.typing_error, self.load_error = page, None, ""
-        self.refused_source = None
+        now = self.page
+        # Tables are large, so undo gives up the older ones that can be read again.
+        self.history.forget(lambda old: old.source is not now.source and not _is_only_copy(old))
+        self.history.remember(now, "")
+        self._take(page.with_edits(began, now))
         self.replaced.emit()
         self.edited.emit()
-        if isinstance(prepared, InputError):
+        if self.settings != page.settings:  # the form was edited meanwhile
+            self._prepare(self._then)
+        elif isinstance(prepared, InputError):
             self._refused(prepared)
         else:
             self._prepared(prepared)
@@ -175,25 +231,34 @@ class Controller(QObject):
     def _when_current(self, action: Callable[[], None], afresh: bool) -> None:
         self.load_error, self.refused_source = "", None
         self.status_changed.emit()
-        if self.typing_error:
+        if self.typing_errors:
             return
         if self.loading.busy:
             self._then = action  # it is the new table that is meant
         elif afresh or self.is_stale or self.preparing.busy:
-            self._prepare()
-            self._then = action
+            self._prepare(action)
         else:
             action()
 
     def _turn_to(self, page: Page, undo_group: str | None) -> None:
         if undo_group is not None:
             self.history.remember(self.page, undo_group)
-        self.page, self.load_error, self.refused_source = page, "", None
+        self._take(page)
         self._prepare()
         self.edited.emit()
 
-    def _prepare(self) -> None:
-        self._then = None
+    def _take(self, page: Page) -> None:
+        old, new = self.page.source, page.source
+        if old and new and old is not new:
+            is_read_anew = old.pasted is not None and old.pasted == new.pasted
+            self.earlier = [source for source in self.earlier if source is not new]
+            self.earlier += [old] if old.is_only_copy and not is_read_anew else []
+        if page.words != self.page.words:
+            self.is_note_folded = False
+        self.page, self.load_error, self.refused_source = page, "", None
+
+    def _prepare(self, then: Callable[[], None] | None = None) -> None:
+        self._then = then
         task = partial(_build, self.problem_type, self.problem, self.page)
         self.preparing.start(task, self._prepared, self._refused, _("Solving…"))
 
@@ -215,6 +280,10 @@ class Controller(QObject):
     def _refused(self, error: InputError) -> None:
         self.problem_error, self._then = error, None
         self.status_changed.emit()
+
+
+def _is_only_copy(page: Page) -> bool:
+    return page.source is not None and page.source.is_only_copy
 
 
 def _build(

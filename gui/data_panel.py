@@ -15,6 +15,7 @@ from engine.i18n import _
 from engine.progress import Progress
 from engine.project.model import Page
 from gui.controller import Controller
+from gui.tasks import Tasks
 from gui.widgets import (
     ask_what_to_open,
     button,
@@ -50,8 +51,8 @@ class DataPanel(QWidget):
         self._controller = controller
         self.open = button(_("Open…"), self.ask_for_file, "link", _("A CSV, text or Excel file."))
         self.samples = QMenu(self)
-        for name in controller.problem_type.samples:
-            self.samples.addAction(literal(_(name)), partial(self._show_sample, name))
+        self.samples.aboutToShow.connect(self._list_samples)
+        self._list_samples()
         top = row(label(_("Data"), "heading", wrap=False), None, self.open)
         if downloads:
             top.addWidget(button(_("Download…"), self.download, "link", _("Daily bars by ticker.")))
@@ -71,22 +72,30 @@ class DataPanel(QWidget):
         self._refresh()
 
     def ask_for_file(self) -> None:
-        if path := ask_what_to_open(self, [table_filter()]):
+        if path := ask_what_to_open(self.window(), [table_filter()]):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        self._controller.load(lambda progress: read(path, None, None, progress))
+        self._controller.load(partial(read, path, None, None))
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
-        self._controller.load(lambda progress: read(None, text, None, progress))
+        self._controller.load(partial(read, None, text, None))
 
     def reload(self) -> None:
-        if (source := self._controller.page.source) and source.path:
-            self._controller.load(
-                lambda progress: read(source.path, None, source.options, progress),
-                keep_choices=True,
-            )
+        """A project names only a file that lies in its own folder, so it may have to ask."""
+        controller, source = self._controller, self._controller.page.source
+        assert source
+        if source.origin != "file":
+            message = _("“{name}” came from no file, so there is nothing to reload.")
+            Tasks.of(self).warned.emit(message.format(name=source.table.name))
+            return
+        path = source.path
+        if not (path and path.exists()):
+            title = _("Where is “{name}”?").format(name=source.table.name)
+            path = ask_what_to_open(self.window(), [table_filter()], title)
+        if path:
+            controller.load(partial(read, path, None, source.options), keep_choices=True)
 
     def preview(self) -> None:
         from gui.dialogs.preview import PreviewDialog
@@ -95,21 +104,35 @@ class DataPanel(QWidget):
         if source := controller.refused_source or controller.page.source:
             is_current = source is controller.page.source
             dialog = PreviewDialog(self, source)
-            dialog.chosen.connect(lambda new: controller.load(lambda progress: new, is_current))
+            dialog.chosen.connect(lambda new: self._use(new, is_current))
             dialog.open()
 
     def download(self) -> None:
         from gui.dialogs.download import DownloadDialog
 
         dialog = DownloadDialog(self)
-        dialog.chosen.connect(lambda new: self._controller.load(lambda progress: new))
+        dialog.chosen.connect(self._use)
         dialog.open()
+
+    def _list_samples(self) -> None:
+        self.samples.clear()
+        for name in self._controller.problem_type.samples:
+            self.samples.addAction(literal(_(name)), partial(self._show_sample, name))
+        if earlier := self._controller.earlier:
+            self.samples.addSeparator()
+            self.samples.addAction(_("Earlier on this tab")).setEnabled(False)
+        for source in reversed(earlier):
+            text = f"{source.table.name} · {source.receipt.summary()}"
+            self.samples.addAction(literal(text), partial(self._use, source))
+
+    def _use(self, source: Source, keep_choices: bool = False) -> None:
+        self._controller.load(lambda progress: source, keep_choices)
 
     def _show_sample(self, name: str) -> None:
         controller = self._controller
         sample = Page.opening(controller.key, name)
         methods = sample.settings.changed(methods=controller.settings.methods)
-        controller.show(replace(sample, settings=methods))
+        controller.show_example(replace(sample, settings=methods))
 
     def _refresh(self) -> None:
         controller = self._controller

@@ -1,142 +1,139 @@
-"""The open project: its tabs' controllers, its file, and the copy that survives a crash."""
+"""One project that is open: its tabs' controllers, its file, and the saves on their way there.
 
-import uuid
-from collections.abc import Callable
+Each project gets a Document of its own, so a save that ends can touch no other.
+"""
+
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.problems.registry import TITLES
+from engine.atomic import check_target
+from engine.i18n import _, in_a_row
 from engine.progress import Progress
-from engine.project import SUFFIX
-from gui.jobs import Jobs
+from gui.tasks import State, Task, Tasks
 
 if TYPE_CHECKING:  # the window paints before the engine loads
+    from engine.data.source import Source
+    from engine.project.file import Stamp
     from engine.project.model import Page, Project
     from gui.controller import Controller
 
-RECOVERY_DELAY = 2000  # milliseconds from an edit to its copy; longer for large tables
+
+class _Save(NamedTuple):
+    task: Task
+    path: Path
+    overwrites: bool  # even a file that another program has written
 
 
 class Document(QObject):
-    replaced = Signal()  # by a new or an opened project
+    edited = Signal()
     changed = Signal()  # its name, or whether it is saved
-    failed = Signal(str)
 
-    def __init__(self, parent: QObject, home: Path):
-        super().__init__(parent)
+    def __init__(self, tasks: Tasks, current: str, pages: "dict[str, Page] | None" = None):
+        super().__init__()
+        self.current = current
         self.path: Path | None = None
+        self.stamp: Stamp | None = None  # of the file, when it last held this project
         self.is_modified = False
-        self.current = next(iter(TITLES))
+        self.revision = 0  # it rises with every edit, and with every save that is asked for
         self.controllers: dict[str, Controller] = {}
-        self.jobs = Jobs(self)
-        self._unopened: dict[str, Page] = {}
-        self._folder = home / "recovery"
-        self._copy = self._folder / f"{uuid.uuid4().hex}{SUFFIX}"
-        self._lock = _lock_of(self._copy)
-        self._copying = Jobs(self)
-        self._copy_soon = QTimer(self, singleShot=True)
-        self._copy_soon.timeout.connect(self._write_copy)
+        self._queue: list[_Save] = []  # only the first is being written
+        self._tasks = tasks
+        self._resting = dict(pages or {})  # the pages that have no controller
+        self._saved_sources: WeakSet[Source] = WeakSet(_sources(self._resting))
 
     def controller(self, key: str) -> "Controller":
         if key not in self.controllers:
             from gui.controller import Controller
 
-            self.controllers[key] = Controller(self, key, self._unopened.pop(key, None))
-            self.controllers[key].edited.connect(self._edited)
+            self.controllers[key] = Controller(self, key, self._resting.pop(key, None))
+            self.controllers[key].edited.connect(self.mark_edited)
         return self.controllers[key]
 
     def project(self) -> "Project":
         from engine.project.model import Project
 
-        self.controller(self.current)
-        pages = self._unopened | {key: each.page for key, each in self.controllers.items()}
+        if self.current not in self._resting:
+            self.controller(self.current)
+        pages = self._resting | {key: each.page for key, each in self.controllers.items()}
         return Project(pages, self.current)
 
-    def start_afresh(self, project: "Project | None" = None, path: Path | None = None) -> None:
-        for controller in self.controllers.values():
-            controller.retire()
-        self.controllers, self._unopened = {}, dict(project.pages) if project else {}
-        self.current = project.current if project else self.current
-        self._mark_saved(path)
-        self.replaced.emit()
+    def files_read(self) -> list[Path]:
+        """The user's own tables, which nothing may overwrite."""
+        predicted = [each.new_rows_source for each in self.controllers.values()]
+        sources = [*_sources(self.project().pages), *filter(None, predicted)]
+        return [source.path for source in sources if source.path]
 
-    def open(self, path: Path, is_recovery: bool = False) -> None:
-        def read(progress: Progress) -> "Project":
-            from engine.project.file import open_project
+    def unsaved_tables(self) -> list[str]:
+        """The names of those that were replaced on a tab, and that exist nowhere else."""
+        earlier = (source for each in self.controllers.values() for source in each.earlier)
+        return [source.table.name for source in earlier if source not in self._saved_sources]
 
-            return open_project(path, progress)
-
-        def done(project: "Project") -> None:
-            self.start_afresh(project, None if is_recovery else path)
-            if is_recovery:
-                self._lock.tryLock(0)
-                path.replace(self._copy)
-                self._edited()
-
-        self.jobs.start(read, done, self._refused, _("Opening…"))
-
-    def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        project = self.project()
-
-        def done(nothing: None) -> None:
-            self._mark_saved(path)
-            if self.project().pages != project.pages:  # edited while it was being written
-                self._edited()
-            elif then:
-                then()
-
-        self.jobs.start(_saving(path, project), done, self._refused, _("Saving…"))
-
-    def left_by_a_crash(self) -> Path | None:
-        """The newest copy that no running window holds."""
-        copies = sorted(self._folder.glob(f"[!.]*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
-        return next((path for path in copies if _lock_of(path).tryLock(0)), None)
-
-    def close(self) -> None:
-        """Call it once every thread has finished."""
-        self._mark_saved(self.path)
-        self._lock.unlock()
-
-    def _mark_saved(self, path: Path | None) -> None:
-        self.path, self.is_modified = path, False
-        self._copy_soon.stop()
-        self._copying.cancel()
-        self._copy.unlink(missing_ok=True)
-        self.changed.emit()
-
-    def _edited(self) -> None:
+    def mark_edited(self) -> None:
+        self.revision += 1
         if not self.is_modified:
             self.is_modified = True
             self.changed.emit()
-        if not self._copy_soon.isActive():
-            tables = [each.page.table for each in self.controllers.values() if each.page.table]
-            cells = sum(len(table) * len(table.columns) for table in tables)
-            self._copy_soon.start(RECOVERY_DELAY + cells // 1000)
+        self.edited.emit()
 
-    def _write_copy(self) -> None:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock.tryLock(0)
-        # A failure here must not interrupt the user, who can still save.
-        self._copying.start(_saving(self._copy, self.project()), lambda _: None, lambda _: None)
+    @property
+    def saves(self) -> list[Task]:
+        """Those that have not ended."""
+        return [save.task for save in self._queue]
 
-    def _refused(self, error: InputError) -> None:
-        self.failed.emit(str(error))
+    @property
+    def destination(self) -> Path | None:
+        """Where Save writes: its file, or the one that it is about to have."""
+        return self._queue[-1].path if self._queue else self.path
+
+    def save(self, path: Path, overwrites: bool = False) -> Task:
+        """Saves are written in the order in which they were asked for."""
+        self.revision += 1
+        task = self._tasks.begin(_("Saving “{name}”…").format(name=path.name))
+        task.ended.connect(self._save_ended)
+        self._queue.append(_Save(task, path, overwrites))
+        if len(self._queue) == 1:
+            self._write(self._queue[0])
+        return task
+
+    def retire(self) -> None:
+        """It can still be saved, as it must be if a Save dialog was open meanwhile."""
+        self._resting |= {key: each.page for key, each in self.controllers.items()}
+        for controller in self.controllers.values():
+            controller.retire()
+        self.controllers = {}
+
+    def _save_ended(self) -> None:
+        was_first = self._queue[0].task.state is not State.RUNNING
+        self._queue = [save for save in self._queue if save.task.state is State.RUNNING]
+        if was_first and self._queue:
+            self._write(self._queue[0])
+
+    def _write(self, save: _Save) -> None:
+        project, revision, path, read = self.project(), self.revision, save.path, self.files_read()
+        expected = None if save.overwrites or path != self.path else self.stamp
+        unusable = [str(e) for each in self.controllers.values() for e in each.typing_errors]
+
+        def write(progress: Progress) -> "Stamp | None":
+            from engine.project.file import save_project
+
+            check_target(path, read)
+            return save_project(path, project, progress, expected)
+
+        def done(stamp: "Stamp | None") -> str:
+            self.path, self.stamp = path, stamp
+            self.is_modified = self.revision != revision
+            self._saved_sources.update(_sources(project.pages))
+            self.changed.emit()
+            if unusable:
+                lead = _("Saved, but a field that cannot be used keeps its last good value.")
+                self._tasks.warned.emit(in_a_row([lead, *unusable]))
+            return _("Saved “{name}”.").format(name=path.name)
+
+        save.task.run(write, done)
 
 
-def _saving(path: Path, project: "Project") -> Callable[[Progress], None]:
-    def write(progress: Progress) -> None:
-        from engine.project.file import save_project
-
-        save_project(path, project, progress)
-
-    return write
-
-
-def _lock_of(copy: Path) -> QLockFile:
-    lock = QLockFile(str(copy.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only once its process has gone
-    return lock
+def _sources(pages: "dict[str, Page]") -> "list[Source]":
+    return [page.source for page in pages.values() if page.source]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal
 
 from engine.errors import InputError
+from engine.i18n import _
 from engine.progress import Cancelled, Progress
 
 
@@ -35,6 +36,8 @@ class Thread(QThread):
             self.work()
         except Cancelled:
             pass
+        except MemoryError:
+            self.error = InputError(_("There is not enough memory. Use fewer rows or terms."))
         except Exception as error:
             self.error = error
 
@@ -59,15 +62,16 @@ class Thread(QThread):
             on_finished()
 
 
-class _Job(Thread):
+class Job(Thread):
     def __init__(self, task: Callable[[Progress], Any]):
         super().__init__()
         self._task = task
         self.fraction = 0.0
         self.result: Any = None
+        self.has_result = False
 
     def work(self) -> None:
-        self.result = self._task(self._progress)
+        self.result, self.has_result = self._task(self._progress), True
 
     def _progress(self, fraction: float) -> None:
         if self.cancelled:
@@ -75,7 +79,7 @@ class _Job(Thread):
         self.fraction = fraction
 
 
-def _abandon(jobs: list[_Job], *_ignored: object) -> None:
+def _abandon(jobs: list[Job], *_ignored: object) -> None:
     while jobs:
         jobs.pop().abandon()
 
@@ -86,7 +90,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject):
         super().__init__(parent)
         self.label = ""
-        self._current: list[_Job] = []
+        self._current: list[Job] = []
         self.destroyed.connect(partial(_abandon, self._current))
 
     @property
@@ -105,7 +109,7 @@ class Jobs(QObject):
         label: str = "",
     ) -> None:
         """Any other error is raised on the window's thread, where the error dialog sees it."""
-        job = _Job(task)
+        job = Job(task)
 
         def finished() -> None:
             self._current.clear()

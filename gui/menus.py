@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QMenuBar
 
 from engine.i18n import LANGUAGES, _
@@ -42,6 +42,8 @@ def menu_bar(window: "Window") -> QMenuBar:
             _add(submenu, literal(_(lesson.title)), partial(window.teach, lesson))
     lessons.addSeparator()
     _add(lessons, _("Write a note on this tab…"), lambda: _write_note(window))
+    delete = _add(lessons, _("Delete the note"), lambda: window.tab.controller.delete_note())
+    lessons.aboutToShow.connect(lambda: delete.setEnabled(window.tab.note.isVisible()))
 
     view = bar.addMenu(_("&View"))
     for place, (key, title) in enumerate(TITLES.items(), 1):
@@ -88,33 +90,37 @@ def _file_menu(menu: QMenu, window: "Window") -> None:
         for submenu in export.findChildren(QMenu):
             submenu.deleteLater()
         export.clear()
-        Exporter(window.tab, window.exports).fill(export)
+        Exporter(window.tab, window.document).fill(export)
 
     menu.aboutToShow.connect(list_recent)
     export.aboutToShow.connect(list_exports)
 
 
-def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: str | Key) -> None:
+def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: str | Key) -> QAction:
     item = menu.addAction(text)
     bindings = (
         QKeySequence.keyBindings(k) if isinstance(k, Key) else [QKeySequence(k)] for k in keys
     )
     item.setShortcuts([sequence for sequences in bindings for sequence in sequences])
     item.triggered.connect(lambda: action())
+    return item
 
 
 def _choices(menu: QMenu, window: "Window", name: str, choices: dict[str, str]) -> None:
     group = QActionGroup(menu)
     for value, text in choices.items():
-        _add(menu, text, partial(window.prefer, name, value))
-        item = group.addAction(menu.actions()[-1])
+        item = group.addAction(_add(menu, text, partial(window.prefer, name, value)))
         item.setCheckable(True)
         item.setChecked(window.preferences.get(name, SYSTEM) == value)
 
 
 def _write_note(window: "Window") -> None:
     controller = window.tab.controller
-    prompt = _("It is shown above the tab, and saved with the project:")
-    note, accepted = QInputDialog.getMultiLineText(window, _("Note"), prompt, controller.page.note)
-    if accepted:
-        controller.attach(note=note.strip())
+    dialog = QInputDialog(window)
+    dialog.setWindowTitle(_("Note"))
+    dialog.setLabelText(_("It is shown above the tab, and saved with the project:"))
+    dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
+    dialog.setTextValue(controller.page.note)
+    dialog.textValueSelected.connect(controller.write_note)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

@@ -1,15 +1,16 @@
 """One race in time: running, pausing, stepping, and the step that the views show."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from engine.optimize.history import Trace
 from engine.optimize.race import Lane, Race
-from engine.optimize.verdict import Verdict
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
+from engine.problems.result import Result, RunResult
 from gui.worker import AUTO, Worker
 
 
@@ -22,6 +23,25 @@ class Frame:
     step: int
     lane: Lane  # the one in focus
     moving: bool  # more frames follow at once, so a view may draw more cheaply
+    result: Result | None  # once the race has ended
+
+    @cached_property
+    def standing(self) -> Result:
+        """The race at this step. At its end, this is the very result that exports read."""
+        if self.result:
+            return self.result.at(self.step)
+        return self.problem.standing(self.race, self.step)
+
+    @property
+    def run(self) -> RunResult:
+        """The one in focus, at this step."""
+        return self.standing.runs[self.race.lanes.index(self.lane)]
+
+    def floor_of(self, lane: Lane) -> float | None:
+        """The lowest value of the valley that this lane is in, as far as it is known."""
+        if self.result is None:
+            return self.problem.floor
+        return self.problem.floor_at(self.result.runs[self.race.lanes.index(lane)].minimum)
 
     def trace(self, lane: Lane) -> Trace:
         return lane.history.trace.up_to(self.step)
@@ -52,7 +72,7 @@ class Playback(QObject):
         super().__init__(parent)
         self.problem: Problem[Any] | None = None
         self.race: Race | None = None
-        self.verdicts: list[Verdict] = []
+        self.result: Result | None = None
         self.step = 0
         self.focus = 0
         self.speed = AUTO
@@ -76,7 +96,7 @@ class Playback(QObject):
         if self.problem is None or self.race is None:
             return None
         lane = self.race.lanes[min(self.focus, len(self.race.lanes) - 1)]
-        return Frame(self.problem, self.race, self.step, lane, self.is_running)
+        return Frame(self.problem, self.race, self.step, lane, self.is_running, self.result)
 
     def load(self, problem: Problem[Any], race: Race) -> None:
         """Shows a race at its start, and forgets the one before."""
@@ -85,10 +105,15 @@ class Playback(QObject):
         self.focus = self.focus if self.focus < len(race.lanes) else 0
         self._announce()
 
+    def replay(self, result: Result) -> None:
+        """Shows a race that has already ended."""
+        self.load(result.problem, result.race)
+        self.has_run, self.result = True, result
+
     def abandon(self) -> None:
         if self._worker:
             self._worker.abandon()
-        self._worker, self.has_run, self.verdicts = None, False, []
+        self._worker, self.has_run, self.result = None, False, None
         self._clock.stop()
 
     def play(self, paused: bool = False) -> None:
@@ -157,7 +182,7 @@ class Playback(QObject):
         assert self._worker and self.race
         worker, self._worker = self._worker, None
         self._clock.stop()
-        self.verdicts = worker.verdicts
+        self.result = worker.result
         if self._follows:
             self.step = self.race.step
         self._announce()

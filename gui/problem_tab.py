@@ -5,23 +5,22 @@ from importlib import import_module
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from engine.i18n import _
 from gui.controller import Controller
 from gui.data_panel import DataPanel
 from gui.deck import Deck
 from gui.form.problem_form import ProblemForm
-from gui.jobs import Jobs
+from gui.note_card import NoteCard
 from gui.plots.picture import Picture
 from gui.tabs import Layout
 from gui.transport import Transport
 from gui.verdict_bar import VerdictBar
-from gui.widgets import button, card, column, label, row, scrolling
+from gui.widgets import card, column, scrolling
 
 GAP = 6
 
 
 class ProblemTab(QSplitter):
-    def __init__(self, controller: Controller, *background: Jobs):
+    def __init__(self, controller: Controller):
         super().__init__(childrenCollapsible=False, handleWidth=GAP)
         self.controller = controller
         layout: Layout = import_module(f"gui.tabs.{controller.key}").LAYOUT
@@ -31,20 +30,14 @@ class ProblemTab(QSplitter):
         side.setLayout(column(scrolling(self.form), margin=1))
         side.setMinimumWidth(max(290, self.fontMetrics().horizontalAdvance("0" * 39)))
 
-        self.note = label()
-        self._note_card = card()
-        dismiss = button("✕", lambda: controller.attach(note=""), "link", _("Remove this note."))
-        dismiss.setAccessibleName(_("Remove this note."))
-        self._note_card.setObjectName("note")
-        self._note_card.setLayout(lines := row(self.note, column(dismiss, None), margin=7))
-        lines.setStretch(0, 1)
+        self.note = NoteCard(controller)
         self.transport = Transport(controller)
         self.picture_row = QSplitter(childrenCollapsible=False, handleWidth=GAP)
         self.decks = [Deck(controller, views) for _share, views in layout.pictures]
         for deck in self.decks:
             self.picture_row.addWidget(deck)
         self.picture_row.setSizes([1000 * share for share, _views in layout.pictures])
-        self.verdict_bar = VerdictBar(controller, *background)
+        self.verdict_bar = VerdictBar(controller)
         self.tables = Deck(controller, layout.tables)
         lower = QWidget()
         lower.setLayout(column(self.verdict_bar, self.tables, spacing=GAP))
@@ -54,7 +47,7 @@ class ProblemTab(QSplitter):
         self._heights = [100 * layout.height, 100 * (100 - layout.height)]
         self.stage.setSizes(self._heights)
         main = QWidget()
-        main.setLayout(body := column(self._note_card, self.transport, self.stage, spacing=GAP))
+        main.setLayout(body := column(self.note, self.transport, self.stage, spacing=GAP))
         body.setStretch(2, 1)
 
         self.addWidget(side)
@@ -63,8 +56,7 @@ class ProblemTab(QSplitter):
         self.setSizes([side.minimumWidth(), 4000])
         for deck in (*self.decks, self.tables):
             deck.enlarged.connect(self._enlarge)
-        controller.edited.connect(self._show_note)
-        self._show_note()
+        self.note.refresh()
 
     @property
     def pictures(self) -> list[Picture]:
@@ -96,7 +88,3 @@ class ProblemTab(QSplitter):
             deck.setVisible(restores or deck is self.sender())
         self.picture_row.setVisible(restores or self.sender() is not self.tables)
         self.stage.setSizes(self._heights if restores else [10_000, 1])
-
-    def _show_note(self) -> None:
-        self.note.setText(self.controller.page.note)
-        self._note_card.setVisible(bool(self.controller.page.note))

@@ -7,12 +7,13 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
+MOST = 200
 PAUSE = 1.5  # seconds; changes of one group that come closer together than this undo as one
 
 
 class Undo(Generic[T]):
     def __init__(self) -> None:
-        self._past: deque[T] = deque(maxlen=200)
+        self._past: deque[T] = deque(maxlen=MOST)
         self._future: list[T] = []
         self._group, self._time = "", 0.0
 
@@ -32,7 +33,11 @@ class Undo(Generic[T]):
         self._group, self._time = group, time.monotonic()
 
     def forget(self, unwanted: Callable[[T], bool]) -> None:
-        self._past = deque((state for state in self._past if not unwanted(state)), maxlen=200)
+        self._past = deque((state for state in self._past if not unwanted(state)), maxlen=MOST)
+
+    def revise(self, change: Callable[[T], T]) -> None:
+        self._past = deque(map(change, self._past), maxlen=MOST)
+        self._future = list(map(change, self._future))
 
     def undo(self, current: T) -> T:
         self._future.append(current)

@@ -1,15 +1,28 @@
 """The verdict on the run, with the button that applies its fix; and the progress of slow work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
-from engine.i18n import _, in_a_row, pgettext
+from engine.i18n import _, in_a_row
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.verdict import Verdict
+from engine.problems.findings import Finding
+from engine.wording import cut_short
 from gui.controller import Controller
 from gui.jobs import Jobs
 from gui.theme import method_colour, theme
-from gui.widgets import button, column, icon, label, literal, named, row, tooltip
+from gui.widgets import (
+    button,
+    column,
+    icon,
+    label,
+    literal,
+    named,
+    progress_bar,
+    row,
+    tell,
+    tooltip,
+)
 
 
 class Busy(QWidget):
@@ -19,10 +32,7 @@ class Busy(QWidget):
         super().__init__()
         self._watched = watched
         self._text = label(role="note", wrap=False)
-        self._bar = named(
-            QProgressBar(textVisible=False, maximum=1000), pgettext("of slow work", "Progress")
-        )
-        self._bar.setFixedWidth(120)
+        self._bar = progress_bar()
         self.cancel = button(_("Cancel"), self._cancel)
         self.setLayout(row(self._text, self._bar, self.cancel))
         self._timer = QTimer(self, interval=120)
@@ -51,7 +61,7 @@ class Busy(QWidget):
 
 
 class VerdictBar(QFrame):
-    def __init__(self, controller: Controller, *background: Jobs):
+    def __init__(self, controller: Controller):
         super().__init__()
         self.setObjectName("card")
         self._controller, self._playback = controller, controller.playback
@@ -63,10 +73,10 @@ class VerdictBar(QFrame):
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that little jumps
         self.fix = button("", self._apply_fix, "primary", _("Change the form, and run again."))
-        self.busy = Busy(controller.loading, controller.preparing, *background)
-        layout = row(
-            self.lanes, column(self.headline, self.details, spacing=1), self.fix, self.busy
-        )
+        self.busy = Busy(controller.loading, controller.preparing)
+        self.finding, self.remedy = label(role="doubt"), button("", self._apply_remedy)
+        words = column(self.headline, self.finding, self.details, spacing=1)
+        layout = row(self.lanes, words, self.remedy, self.fix, self.busy)
         layout.setStretch(1, 1)
         layout.setSpacing(12)
         layout.setContentsMargins(12, 4, 10, 3)
@@ -78,10 +88,18 @@ class VerdictBar(QFrame):
 
     @property
     def verdict(self) -> Verdict | None:
-        verdicts = self._playback.verdicts
-        return verdicts[self._playback.focus] if verdicts else None
+        result = self._playback.result
+        return result.runs[self._playback.focus].verdict if result else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """On the model that the form describes."""
+        controller = self._controller
+        is_current = not (controller.error or controller.load_error or controller.is_stale)
+        return controller.problem.findings() if controller.problem and is_current else []
 
     def _refresh(self) -> None:
+        findings = self.findings
         controller, playback, look = self._controller, self._playback, theme()
         verdict, colour, fix = self.verdict, look.text, None
         if controller.load_error:
@@ -98,7 +116,8 @@ class VerdictBar(QFrame):
             headline, details, fix = verdict.headline, in_a_row(verdict.details), verdict.fix
             mild = verdict.outcome in (Outcome.STEP_LIMIT, Outcome.STOPPED)
             colour = look.warning if mild else look.bad
-            colour = look.good if verdict.outcome is Outcome.CONVERGED else colour
+            if verdict.outcome is Outcome.CONVERGED:  # green only if the model can be trusted too
+                colour = look.warning if findings else look.good
         elif playback.is_active:
             headline = _("Running…") if playback.is_running else _("Paused.")
             details = _("Drag the timeline to look back, or press Step to go one step at a time.")
@@ -112,9 +131,12 @@ class VerdictBar(QFrame):
             details = in_a_row(playback.problem.statement()) if playback.problem else ""
         self.headline.setText(headline)
         self.headline.setStyleSheet(f"color: {colour}")
-        self.details.setText(details if len(details) < 700 else details[:700] + "…")
+        self.details.setText(cut_short(details, 700))
         self.fix.setVisible(fix is not None)
         self.fix.setText(literal(fix.label) if fix else "")
+        tell(self.finding, in_a_row(finding.message for finding in findings[:2]))
+        self.remedy.setText(literal(findings[0].remedy) if findings else "")
+        self.remedy.setVisible(bool(self.remedy.text()))
         self._list_lanes()
 
     def _list_lanes(self) -> None:
@@ -129,3 +151,7 @@ class VerdictBar(QFrame):
     def _apply_fix(self) -> None:
         if self.verdict and self.verdict.fix:
             self._controller.change(self.verdict.fix.changes, run=True)
+
+    def _apply_remedy(self) -> None:
+        if findings := self.findings:
+            self._controller.treat_as_missing(findings[0].missing_code)

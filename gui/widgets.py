@@ -1,9 +1,9 @@
 """Small parts that the whole window shares. None of them reads its text as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QPolygonF
@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QMessageBox,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QWidget,
 )
 
-from engine.i18n import _
+from engine.i18n import _, pgettext
 from engine.wording import shortened
 
 W = TypeVar("W", bound=QWidget)
@@ -77,6 +78,12 @@ def named(widget: W, name: str) -> W:
     """Gives the name that a screen reader speaks."""
     widget.setAccessibleName(name)
     return widget
+
+
+def progress_bar() -> QProgressBar:
+    made = QProgressBar(textVisible=False, maximum=1000)
+    made.setFixedWidth(120)
+    return named(made, pgettext("of slow work", "Progress"))
 
 
 def card() -> QFrame:
@@ -172,8 +179,9 @@ def ask_where_to_save(parent: QWidget, name: str, kind: str) -> Path | None:
     return _chosen_in(dialog)
 
 
-def ask_what_to_open(parent: QWidget, filters: list[str]) -> Path | None:
-    dialog = QFileDialog(parent, _("Open"), filter=";;".join([*filters, _("All files") + " (*)"]))
+def ask_what_to_open(parent: QWidget, filters: list[str], title: str = "") -> Path | None:
+    kinds = ";;".join([*filters, _("All files") + " (*)"])
+    dialog = QFileDialog(parent, title or _("Open"), filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen_in(dialog)
 
@@ -197,3 +205,20 @@ def message_box(parent: QWidget, text: str, kind: QMessageBox.Icon) -> QMessageB
     box.setText(text)
     box.finished.connect(box.deleteLater)
     return box
+
+
+def ask(parent: QWidget, question: str, answers: Mapping[Any, Callable[[], object] | None]) -> None:
+    """`answers` has an action for each standard button or label. The first is the default."""
+    box = message_box(parent, question, QMessageBox.Icon.Question)
+    actions = {}
+    for answer, action in answers.items():
+        role = [QMessageBox.ButtonRole.ActionRole] if isinstance(answer, str) else []
+        actions[box.addButton(answer, *role)] = action
+    box.setDefaultButton(next(iter(actions)))
+
+    def act() -> None:
+        if action := actions.get(box.clickedButton()):
+            action()
+
+    box.finished.connect(act)
+    box.open()

@@ -11,17 +11,20 @@ from PySide6.QtGui import (
     QGuiApplication,
     QIcon,
     QPaintEvent,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.i18n import _
 from engine.problems.registry import TITLES
-from engine.project.lessons import Lesson, lesson_of
+from engine.project.lessons import Lesson
 from gui.document import Document
 from gui.files import Files
-from gui.jobs import Jobs, Thread
+from gui.jobs import Thread
 from gui.menus import menu_bar
 from gui.preferences import Preferences
+from gui.task_tray import TaskTray
+from gui.tasks import Tasks
 from gui.widgets import column
 from resources import FOLDER
 
@@ -40,11 +43,11 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "descent-lab.svg")))
         self.preferences = Preferences(self, home)
         self.preferences.apply()
-        self.document = Document(self, home)
-        self.files = Files(self, self.document, self.preferences)
-        self.exports = Jobs(self)
+        self.tasks = Tasks(self)
+        last = self.preferences.get("tab", "")
+        self.files = Files(self, home, self.preferences, last if last in KEYS else KEYS[0])
         self.tabs: dict[str, ProblemTab] = {}
-        self._has_painted = self._may_close = self._closes_when_idle = False
+        self._has_painted = self._may_close = False
 
         self.bar = QTabBar(expanding=False)
         self.bar.setObjectName("problems")
@@ -54,16 +57,13 @@ class Window(QMainWindow):
         self.setCentralWidget(centre := QWidget())
         centre.setLayout(layout := column(self.bar, self._stack))
         layout.setContentsMargins(8, 0, 8, 8)
-        if (last := self.preferences.get("tab", "")) in KEYS:
-            self.document.current = last
+        self.tray = TaskTray(self, self.tasks)
         self._rebuild()
 
         self.bar.currentChanged.connect(lambda index: self.turn_to(KEYS[index]))
-        self.document.replaced.connect(self._rebuild)
-        self.document.changed.connect(self._show_title)
+        self.files.replaced.connect(self._rebuild)
+        self.files.changed.connect(self._show_title)
         self.files.table_chosen.connect(lambda path: self.data_panel().open_file(path))
-        for jobs in (self.exports, self.document.jobs):
-            jobs.busy_changed.connect(self._close_if_waiting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         if not self.restoreGeometry(
             QByteArray.fromHex(self.preferences.get("geometry", "").encode())
@@ -72,13 +72,17 @@ class Window(QMainWindow):
             self.resize(room.boundedTo(QSize(1500, 900)))
 
     @property
+    def document(self) -> Document:
+        return self.files.document
+
+    @property
     def tab(self) -> "ProblemTab":
         """The one in view."""
         key = self.document.current
         if key not in self.tabs:
             from gui.problem_tab import ProblemTab
 
-            tab = ProblemTab(self.document.controller(key), self.exports, self.document.jobs)
+            tab = ProblemTab(self.document.controller(key))
             self.tabs[key] = tab
             self._stack.addWidget(tab)
             tab.arrange(self.preferences.get(key, {}))
@@ -97,7 +101,7 @@ class Window(QMainWindow):
         return panel
 
     def teach(self, lesson: Lesson) -> None:
-        self.turn_to(lesson.tab).controller.show(lesson.page())
+        self.turn_to(lesson.tab).controller.show_example(lesson.page())
 
     def prefer(self, name: str, value: str) -> None:
         self.preferences.set(name, value)
@@ -108,6 +112,9 @@ class Window(QMainWindow):
             self._has_painted = True
             QTimer.singleShot(0, self, lambda: self.tab)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tray.settle()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
@@ -116,11 +123,9 @@ class Window(QMainWindow):
         self.files.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._closes_when_idle = self.exports.busy or self.document.jobs.busy
-        if self._closes_when_idle or (self.document.is_modified and not self._may_close):
+        if self.files.would_lose_work and not self._may_close:
             event.ignore()
-            if not self._closes_when_idle:
-                self.files.unless_unsaved(self._close_anyway)
+            self.files.quit(self._close_anyway)
             return
         self._remember_layout()
         self.preferences.set("geometry", self.saveGeometry().toHex().toStdString())
@@ -128,22 +133,19 @@ class Window(QMainWindow):
         self.hide()  # a thread may take a moment to notice
         for controller in self.document.controllers.values():
             controller.playback.abandon()
+        for task in list(self.tasks.running):
+            task.cancel()
         Thread.finish_all()
-        self.document.close()
+        self.files.recovery.close()
 
     def _close_anyway(self) -> None:
         self._may_close = True
-        QTimer.singleShot(0, self, self.close)
-
-    def _close_if_waiting(self) -> None:
-        if self._closes_when_idle:
-            self.close()
+        self.close()
 
     def _restyle(self) -> None:
-        lessons = {each: lesson_of(each.page.note) for each in self.document.controllers.values()}
         self.preferences.apply()
-        for controller, lesson in lessons.items():
-            controller.translate(lesson.note if lesson else controller.page.note)
+        for controller in self.document.controllers.values():
+            controller.translate()
         self._rebuild()
 
     def _rebuild(self) -> None:

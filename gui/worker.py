@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from engine.optimize.race import Race
-from engine.optimize.verdict import Verdict
 from engine.problems.base import Problem
+from engine.problems.result import Result
 from gui.jobs import Thread
 
 AUTO, FLAT_OUT = 0.0, math.inf  # any other speed is in steps a second
@@ -27,7 +27,7 @@ class Worker(Thread):
     def __init__(self, problem: Problem[Any], race: Race, speed: float, paused: bool):
         super().__init__()
         self.race = race
-        self.verdicts: list[Verdict] = []
+        self.result: Result | None = None
         self.speed = speed
         self.paused = paused
         self._problem = problem
@@ -70,7 +70,7 @@ class Worker(Thread):
         finally:
             race.stop()  # every run ends in an outcome, whatever happened
         if not self.cancelled:
-            self.verdicts = self._problem.verdicts(race)
+            self.result = self._problem.result(race)
 
     def _give_way(self) -> None:
         time.sleep(1e-5)  # lets the window's thread in, should it be waiting

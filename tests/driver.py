@@ -4,10 +4,11 @@ import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.problems.registry import TITLES
 from gui.jobs import Thread
+from gui.task_tray import Notice
 from gui.window import Window
 from gui.worker import FLAT_OUT
 
@@ -50,8 +51,11 @@ def open_window(home, size=(1366, 738)):
 
 
 def close_window(window):
-    window.document.is_modified = False
-    until(window.close)
+    until(lambda: not window.tasks.running)
+    for box in questions(window):
+        box.reject()
+    if window.isVisible() and not window.close():
+        press(*questions(window), "Discard")
     window.deleteLater()
     pause(0)
 
@@ -118,10 +122,31 @@ def cell(table, row_name, column):
     return sheet.columns[list(sheet.headers).index(column)][list(sheet.columns[0]).index(row_name)]
 
 
+def questions(window):
+    return [box for box in window.findChildren(QMessageBox) if box.isVisible()]
+
+
+def press(box, name):
+    """A standard button by its name, or any other by its label."""
+    labelled = [button for button in box.buttons() if button.text() == name]
+    click(labelled[0] if labelled else box.button(getattr(QMessageBox.StandardButton, name)))
+
+
 def answer(window, button):
     """Presses a button of the message box that is open, and gives its text."""
-    (box,) = [each for each in window.findChildren(QMessageBox) if each.isVisible()]
+    (box,) = questions(window)
     text = box.text()
-    click(box.button(getattr(QMessageBox.StandardButton, button)))
+    press(box, button)
     settle()
     return text
+
+
+def trigger(window, text):
+    """Chooses from the menus."""
+    actions = [action for menu in window.menuBar().findChildren(QMenu) for action in menu.actions()]
+    next(action for action in actions if action.text() == text).trigger()
+
+
+def notices(window):
+    """What the cards in the window's corner say."""
+    return [card.text.text() for card in window.findChildren(Notice) if card.isVisible()]

@@ -19,10 +19,12 @@ def minimising(formula, **settings):
 def finish(problem):
     """The first method's run."""
     race = problem.race().run()
-    lane, verdict = race.lanes[0], problem.verdicts(race)[0]
+    result = problem.result(race)
+    lane, verdict = race.lanes[0], result.verdicts[0]
     return SimpleNamespace(
         problem=problem,
         race=race,
+        result=result,
         lane=lane,
         trace=lane.history.trace,
         verdict=verdict,

@@ -4,26 +4,29 @@ import argparse
 import io
 import sys
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine import VERSION
+from engine.atomic import check_target
 from engine.cli import COMMANDS
 from engine.cli.arguments import Parser, overview, parser_for, translate_argparse, values_for
+from engine.cli.failures import BAD_INPUT, complain
 from engine.cli.printing import json_text, lines_text, sheet_text
 from engine.errors import InputError
 from engine.i18n import _, language, set_language, system_language
-from engine.optimize.race import Race
-from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.problems.registry import problem_type
+from engine.problems.result import Result
 from engine.project.model import Page, source_of
+from engine.regression.intervals import predicted_by
 from engine.sheet import Sheet, cell_text
 
 if TYPE_CHECKING:
     from engine.data.source import Source
 
-BAD_INPUT = 2
+EXPORTS = (".xlsx", ".csv", ".py")
 
 
 def run(arguments: list[str]) -> int:
@@ -37,11 +40,15 @@ def run(arguments: list[str]) -> int:
     name = rest[0] if rest else "--help"
     if name in COMMANDS:
         return _run_command(name, rest[1:])
-    if name == "--version":
-        print(f"Descent Lab {VERSION}")
+    if name in ("-h", "--help", "--version"):
+        print(f"Descent Lab {VERSION}" if name == "--version" else overview())
+        return 0
+    if meant := get_close_matches(name, COMMANDS, 1):
+        message = _("There is no command “{name}”. Did you mean “{similar}”?")
+        complain(lines_text([message.format(name=name, similar=meant[0])]))
     else:
-        print(overview(), file=sys.stdout if name in ("-h", "--help") else sys.stderr)
-    return 0 if name in ("-h", "--help", "--version") else BAD_INPUT
+        print(overview(), file=sys.stderr)
+    return BAD_INPUT
 
 
 def _run_command(name: str, arguments: list[str]) -> int:
@@ -49,30 +56,27 @@ def _run_command(name: str, arguments: list[str]) -> int:
     parser = parser_for(name, problem_type(key).settings_type if key else None)
     given = parser.parse_args(["--help" if item == "-h" else item for item in arguments])
     try:
-        read = [vars(given).get(option) for option in ("file", "predict")]
-        if given.export and given.export.resolve() in [path.resolve() for path in read if path]:
-            raise InputError(
-                _("The export would overwrite the table that was read. Give another name.")
-            )
+        if given.export:
+            _check_export(given.export, [vars(given).get(name) for name in ("file", "predict")])
         key, page = _typed_page(key, given) if key else _saved_page(given)
+        if given.export and page.source:  # a project's own table
+            _check_export(given.export, [page.source.path])
         problem = problem_type(key)(page.settings, page.table)
-        race = problem.race().run()
+        result = problem.result(problem.race().run())
         predicted = None
         if page.new_rows is not None and isinstance(problem, FittingProblem):
-            predicted = problem.predictions(page.new_rows)
+            predicted = problem.predictions(page.new_rows, result.runs)
         if given.export:
-            _export(given.export, page, problem, race)
-        print((_as_json if given.json else _as_text)(page, problem, race, predicted), flush=True)
+            _export(given.export, page, result)
+        print((_as_json if given.json else _as_text)(page, result, predicted))
     except InputError as error:
-        print(lines_text([f"descent-lab: {error}"]), file=sys.stderr)
+        complain(lines_text([str(error)]))
         if error.span and (typed := vars(given).get(error.field)):
             first, last = error.span
             lead = max(0, first - 60)
             marks = " " * (first - lead) + "^" * max(1, min(last - first, 20))
             print(lines_text([f"  {typed[lead : first + 20]}", f"  {marks}"]), file=sys.stderr)
         return BAD_INPUT
-    except BrokenPipeError:  # as with `| head`; Python would try to flush again on exit
-        sys.stdout = None
     return 0
 
 
@@ -111,7 +115,7 @@ def _download(given: argparse.Namespace) -> "Source":
         last = date.fromisoformat(given.last) if given.last else date.today()
     except ValueError:
         raise InputError(_("Write the dates of --from and --to as 2024-01-31.")) from None
-    return source_of(download_daily(given.ticker, first, last, stored_token() or ""))
+    return source_of(download_daily(given.ticker, first, last, stored_token() or ""), "download")
 
 
 def _saved_page(given: argparse.Namespace) -> tuple[str, Page]:
@@ -125,31 +129,39 @@ def _saved_page(given: argparse.Namespace) -> tuple[str, Page]:
     return key, project.pages[key]
 
 
-def _export(path: Path, page: Page, problem: Problem[Any], race: Race) -> None:
+def _check_export(path: Path, read: list[Path | None]) -> None:
+    """Before the run, which may be long."""
+    if path.suffix.lower() not in EXPORTS:
+        message = _(
+            "--export writes .xlsx, .csv and .py files, and not “{name}”. "
+            "For a PDF, a GIF or a picture, use the window."
+        )
+        raise InputError(message.format(name=path.name))
+    check_target(path, filter(None, read))
+
+
+def _export(path: Path, page: Page, result: Result) -> None:
     from engine.export.bundle import workbook_sheets
     from engine.export.script import write_script
     from engine.export.workbook import write_csv, write_workbook
 
     match path.suffix.lower():
         case ".xlsx":
-            write_workbook(path, workbook_sheets(page, problem, race))
+            write_workbook(path, workbook_sheets(page, result))
         case ".csv":
-            write_csv(path, problem.steps_sheet(race.lanes[0]))
+            write_csv(path, result.problem.steps_sheet(result.runs[0]))
         case ".py":
-            write_script(path, problem, race)
-        case _:
-            raise InputError(_("--export writes .xlsx, .csv and .py files."))
+            write_script(path, result)
 
 
-def _as_json(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | None) -> str:
-    summary: dict[str, Any] = problem.summary(race) | {"notes": problem.remarks()}
+def _as_json(page: Page, result: Result, predicted: Sheet | None) -> str:
+    problem = result.problem
+    summary: dict[str, Any] = problem.summary(result) | {"notes": problem.remarks()}
     if page.source:
         summary["receipt"] = page.source.receipt.lines()
         print(lines_text(summary["receipt"] + summary["notes"]), file=sys.stderr)
     if predicted is not None:
-        columns = [[_plain(cell) for cell in cells] for cells in predicted.columns]
-        rows = zip(*columns, strict=True)
-        summary["predictions"] = [dict(zip(predicted.headers, row, strict=True)) for row in rows]
+        summary["predictions"] = _predictions(predicted, summary["least_squares"]["target"])
     if "least_squares" in summary:  # scripts look terms up by name
         spoken = language()
         set_language("en")
@@ -158,21 +170,34 @@ def _as_json(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | N
     return json_text(summary)
 
 
+def _predictions(sheet: Sheet, target: str) -> list[dict[str, object]]:
+    columns = dict(zip(sheet.headers, sheet.columns, strict=True))
+    # Scripts find the least-squares value under the plain name too.
+    exact = columns[predicted_by(_("Least squares"), target)]
+    columns[_("Predicted {name}").format(name=target)] = exact
+    rows = zip(*(map(_plain, cells) for cells in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
 def _plain(cell: Any) -> object:
     is_number = isinstance(cell, int | float) or getattr(cell, "dtype", None) == "int64"
     return (cell.item() if hasattr(cell, "item") else cell) if is_number else cell_text(cell)
 
 
-def _as_text(page: Page, problem: Problem[Any], race: Race, predicted: Sheet | None) -> str:
-    parts = [
-        lines_text([*(page.source.receipt.lines() if page.source else []), *problem.statement()])
-    ]
-    for lane, verdict in zip(race.lanes, problem.verdicts(race), strict=True):
+def _as_text(page: Page, result: Result, predicted: Sheet | None) -> str:
+    problem = result.problem
+    receipt = page.source.receipt.lines() if page.source else []
+    parts = [lines_text([*receipt, *problem.statement()])]
+    for run, verdict in zip(result.runs, result.verdicts, strict=True):
         advice = [_("Suggested fix: {fix}").format(fix=verdict.fix.label)] if verdict.fix else []
-        parts.append(lines_text([f"{lane.method.name}: {verdict.message}", *advice]))
-    parts.append(sheet_text(problem.results(race)))
-    parts.append(
-        lines_text([f"{name}: {line}" for name, line in problem.conclusions(race.lanes[0])])
-    )
-    parts += map(sheet_text, [*problem.report(race), *([] if predicted is None else [predicted])])
+        parts.append(lines_text([f"{run.method.name}: {verdict.message}", *advice]))
+    for finding in problem.findings():
+        option = _("To treat it as missing, add --missing={code}.").format(
+            code=finding.missing_code
+        )
+        parts.append(lines_text([finding.message, *[option] * bool(finding.missing_code)]))
+    parts.append(sheet_text(problem.results(result)))
+    conclusions = problem.conclusions(result.runs[0])
+    parts.append(lines_text([f"{name}: {line}" for name, line in conclusions]))
+    parts += map(sheet_text, [*problem.report(result), *filter(None, [predicted])])
     return "\n\n".join(filter(None, parts))

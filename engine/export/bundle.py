@@ -5,22 +5,23 @@ from typing import Any
 
 from engine.i18n import _
 from engine.optimize.methods import METHODS
-from engine.optimize.race import Race
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
+from engine.problems.result import Result
 from engine.project.model import Page
 from engine.settings import Input
 from engine.sheet import Cell, Sheet, cell_text
 
 
-def workbook_sheets(page: Page, problem: Problem[Any], race: Race) -> Iterator[Sheet]:
-    yield from problem.workbook(race)
+def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:
+    problem = result.problem
+    yield from problem.workbook(result)
     if page.new_rows is not None and isinstance(problem, FittingProblem):
-        yield problem.predictions(page.new_rows)
-    yield from (problem.steps_sheet(lane) for lane in race.lanes)
+        yield problem.predictions(page.new_rows, result.runs)
+    yield from map(problem.steps_sheet, result.runs)
     rows = [*settings_rows(problem), *((None, line) for line in problem.statement())]
-    for lane, verdict in zip(race.lanes, problem.verdicts(race), strict=False):
-        rows.append((lane.method.name, verdict.message))
+    rows += [(run.method.name, run.verdict.message) for run in result.runs if run.verdict]
+    rows += [(None, finding.message) for finding in problem.findings()]
     if page.source:
         rows.append((_("Table"), page.source.table.name))
         rows += [(None, line) for line in page.source.receipt.lines()]

@@ -1,8 +1,9 @@
 """A short numpy script that repeats a run of plain descent."""
 
+import os
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from itertools import count
+from contextlib import ExitStack
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from engine.errors import InputError
 from engine.export.script_objectives import Data, Listing, listing_of
 from engine.export.source import array, comment, listed, literal
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.optimize.diagnosis import Outcome
 from engine.optimize.race import Lane, Race
 from engine.problems.base import Problem
+from engine.problems.result import Result
 from engine.progress import Progress, unwatched
 
 MOST_INLINE_ROWS, MOST_INLINE_CELLS = 60, 400
@@ -46,35 +49,27 @@ while step < steps and np.linalg.norm(g) > tolerance:
         rate = reach / np.linalg.norm(g)"""
 
 
-def write_script(
-    path: str | Path, problem: Problem[Any], race: Race, progress: Progress = unwatched
-) -> None:
+def write_script(path: str | Path, result: Result, progress: Progress = unwatched) -> None:
     """A large table goes into a new file beside the script."""
+    problem, race = result.problem, result.race
     lane = next((lane for lane in race.lanes if lane.method.key == "gd"), None)
     if lane is None:
         message = _("The script repeats plain descent. Tick “Gradient descent” and run again.")
         raise InputError(message, "methods")
     listing = listing_of(problem, lane)
     data = listing.data
-    with ExitStack() as undo:
-        with atomic(path) as draft:
-            beside = None
-            if data and data.length > min(MOST_INLINE_ROWS, MOST_INLINE_CELLS // len(data.names)):
-                beside = _new_file(draft.parent, f"{Path(path).stem}-data")
-                undo.callback(beside.unlink)
-                _write_rows(beside, data, progress)
-            draft.write_text(_script(problem, race, lane, listing, beside), encoding="utf-8")
-        undo.pop_all()
+    with ExitStack() as drafts:  # both appear at the end, or neither
+        script, beside = drafts.enter_context(atomic(path)), None
+        if data and data.length > min(MOST_INLINE_ROWS, MOST_INLINE_CELLS // len(data.names)):
+            beside = _unused_path(script.parent, f"{Path(path).stem}-data")
+            _write_rows(drafts.enter_context(atomic(beside)), data, progress)
+        script.write_text(_script(problem, race, lane, listing, beside), encoding="utf-8")
+        progress(1.0)
 
 
-def _new_file(folder: Path, stem: str) -> Path:
-    copies = count(2)
-    path = folder / f"{stem}.csv"
-    while True:
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            return path
-        path = folder / f"{stem}-{next(copies)}.csv"
+def _unused_path(folder: Path, stem: str) -> Path:
+    names = chain([stem], (f"{stem}-{copy}" for copy in count(2)))
+    return next(path for name in names if not os.path.lexists(path := folder / f"{name}.csv"))
 
 
 def _write_rows(path: Path, data: Data, progress: Progress) -> None:
@@ -166,7 +161,7 @@ def _measured_descent(race: Race, lane: Lane, opening: str) -> Iterator[str]:
 
 
 def _ending(problem: Problem[Any], lane: Lane, listing: Listing) -> str:
-    found = ", ".join(f"{value:.12g}" for value in problem.point(lane))
+    found = ", ".join(rounded(value, 12) for value in problem.point(lane))
     return "\n".join(
         [
             comment(_("Descent Lab ended at {point}.").format(point=found)),

@@ -29,7 +29,8 @@ _SYMBOLS_SHOWN = 150
 class Model:
     """Its methods take parameters and inputs in the order of their names, and broadcast them."""
 
-    def __init__(self, left: Node, right: Node, columns: Sequence[str]):
+    def __init__(self, left: Node, right: Node, columns: Sequence[str], is_implied: bool = False):
+        self.is_implied = is_implied  # the text says f(x), and names no column to predict
         self.left, self.right = left, right
         self.target_columns = tuple(name for name in columns if name in left.names)
         self.inputs = tuple(name for name in columns if name in right.names)
@@ -126,7 +127,7 @@ def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None
     # y(x) = ... names the column y; it is not y times x.
     left_tokens = tokens[:1] if heading_length(tokens) else tokens[:equals]
     right_tokens = tokens[equals + 1 :]
-    if _names_a_function(tokens, columns):
+    if is_implied := _names_a_function(tokens, columns):
         inputs = {token.text for token in tokens if token.kind == "column"}
         if free := [
             name for name in (columns if numeric is None else numeric) if name not in inputs
@@ -145,7 +146,7 @@ def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None
     if len(right_tokens) == 1:
         message = _("Something is missing after “{text}”.").format(text="=")
         raise InputError(message, span=tokens[equals].span)
-    model = Model(left, read(right_tokens, text), columns)
+    model = Model(left, read(right_tokens, text), columns, is_implied)
     if not model.target_columns:
         raise InputError(_("The left side must use the column to predict."), span=tokens[0].span)
     for token in right_tokens:

@@ -6,7 +6,9 @@ import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
 
-CAPACITY = 131_072  # rows; a shorter run keeps every step
+CAPACITY = 131_072  # rows; a shorter run keeps every step, if they fit in its share of BUDGET
+# Bytes for all the runs of a race. Thinning copies a record, so it briefly takes more.
+BUDGET = 96_000_000
 WHOLE = 10_000  # the opening steps, where most happens, are never thinned
 THINNING = 3  # odd, so that a zigzag still shows both of its sides
 
@@ -79,7 +81,9 @@ def _spread(length: int, count: int) -> Indices:
 class History:
     """One thread appends. Rows are never changed once `trace` shows them, so any thread reads."""
 
-    def __init__(self, start: Trace):
+    def __init__(self, start: Trace, budget: int = BUDGET):
+        self.capacity = min(CAPACITY, budget // start.rows[0].nbytes)
+        self._whole = min(WHOLE, self.capacity // 4)
         self.trace = start
         self.lowest = float(start.values[0])
         self._buffer = start.rows
@@ -87,15 +91,21 @@ class History:
 
     def append(self, block: Trace) -> None:
         self.lowest = min(self.lowest, float(block.values.min()))
+        for first in range(0, len(block), self._whole):  # a wide run has room for few rows
+            self._keep(block[first : first + self._whole])
+
+    def _keep(self, block: Trace) -> None:
         kept = self.trace.rows
-        if len(kept) + len(block) // self._stride >= CAPACITY:
-            kept = self._buffer = np.concatenate([kept[:WHOLE], kept[WHOLE::THINNING]])
+        if len(kept) + len(block) // self._stride >= self.capacity:
+            opening, rest = kept[: self._whole], kept[self._whole :: THINNING]
+            kept = self._buffer = np.concatenate([opening, rest])
             self._stride *= THINNING
         rows = block.rows[(len(block) - 1) % self._stride :: self._stride]  # always with the last
         size = len(kept) + len(rows)
         if size > len(self._buffer):
             # Column by column in memory, since plots read whole columns.
-            self._buffer = np.empty((max(size, min(2 * size, CAPACITY)), rows.shape[1]), order="F")
+            room = max(size, min(2 * size, self.capacity))
+            self._buffer = np.empty((room, rows.shape[1]), order="F")
             self._buffer[: len(kept)] = kept
         self._buffer[len(kept) : size] = rows
         self.trace = Trace(self._buffer[:size])

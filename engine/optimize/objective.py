@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -61,3 +62,7 @@ class Objective(ABC):
 
     def from_user(self, points: Matrix) -> Matrix:
         return points
+
+    def value_to_user(self, values: Any) -> Any:
+        """A value, or an array of them, where scaling has changed the function's size too."""
+        return values

@@ -36,7 +36,7 @@ class Lane:
         self._can_overshoot = method.family == "rate" and self.typed_rate is not None
         self._probe = Probe(race.objective, settings.seed, self.limit, self.batched)
         self._recent = self._measure([(start, np.nan, 0, 0)], 0)
-        self.history = History(self._recent)
+        self.history = History(self._recent, history.BUDGET // len(settings.methods))
         self._referee = Referee(race.terrain, settings, self._recent, noisy, self._can_overshoot)
 
         value, slope = self._recent.values[0], self._recent.slopes[0]

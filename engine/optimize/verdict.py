@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.i18n import N_, _, in_a_row, ngettext
+from engine.numerals import apart, rounded
 from engine.optimize.curvature import Stiffness, stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.scouting import better_start, minimum_from
 from engine.optimize.shapes import Shape
-from engine.sheet import rounded
 
 NARROW = 1000  # past this condition number, no fixed rate is a good one
 FULL_RUN = {"steps": None, "stop": "gradient", "tolerance": None}
@@ -176,18 +176,21 @@ def rate_advice(race: Race, lane: Lane) -> list[str]:
         return []
     beta = race.settings.tuning_of(key).beta
     slack = {"gd": 1, "momentum": 1 + beta, "nesterov": (1 + beta) / (1 + 2 * beta)}[key]
-    limit = rounded(stiffness.stable_rate * slack)
+    limit = stiffness.stable_rate * slack
     if key != "gd" or lane.batched:
-        message = _("Here the rate must be below {limit}.")
-    elif not lane.typed_rate:
-        message = _("A fixed rate would have to be below {limit}; the best is {best}.")
-    elif stiffness.condition > NARROW:
+        return [_("Here the rate must be below {limit}.").format(limit=rounded(limit))]
+    if lane.typed_rate and stiffness.condition > NARROW:
         message = _(
             "Here the rate must be below {limit}, and the best fixed rate is just under it."
         )
-    else:
-        message = _("Here the rate must be below {limit}, and the best fixed rate is {best}.")
-    return [message.format(limit=limit, best=rounded(stiffness.best_rate))]
+        return [message.format(limit=rounded(limit))]
+    message = (
+        _("Here the rate must be below {limit}, and the best fixed rate is {best}.")
+        if lane.typed_rate
+        else _("A fixed rate would have to be below {limit}; the best is {best}.")
+    )
+    highest, best = apart([limit, stiffness.best_rate])
+    return [message.format(limit=highest, best=best)]
 
 
 def _deciding_stiffness(race: Race) -> Stiffness | None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.optimize.race import Lane, Race
-from engine.sheet import rounded
 
 SHOWN = 6  # coordinates
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -63,7 +63,7 @@ def _at_step(name: str, step: int) -> str:
 
 
 def _plain(number: float) -> str:
-    return rounded(number + 0.0, 7).replace("-", "−")
+    return rounded(number, 7).replace("-", "−")
 
 
 def _term(number: float) -> str:

@@ -3,8 +3,8 @@
 import copy
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -17,6 +17,8 @@ from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.verdict import Verdict, judge
+from engine.problems.findings import Finding
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
 from engine.sheet import Sheet
 from engine.table import Table
@@ -69,8 +71,8 @@ class Problem(ABC, Generic[S]):
     def default_start(self) -> Vector: ...
 
     @abstractmethod
-    def results(self, race: Race, step: float = np.inf) -> Sheet:
-        """Each method beside the reference, as they stood at this step."""
+    def results(self, result: Result) -> Sheet:
+        """Each method beside the reference."""
 
     @abstractmethod
     def statement(self) -> list[str]:
@@ -78,7 +80,10 @@ class Problem(ABC, Generic[S]):
 
     @classmethod
     def chosen(cls, settings: S, table: Table) -> dict[str, Any]:
-        """The columns that these settings pick from this table, automatic choices included."""
+        """What these settings pick from this table, automatic choices included.
+
+        As settings, the values give the same model under any later rules. A project saves them.
+        """
         return {}
 
     @classmethod
@@ -88,7 +93,7 @@ class Problem(ABC, Generic[S]):
 
     def taken(self) -> dict[str, Any]:
         """What settings that were left automatic came to."""
-        return self.chosen(self.settings, self.table) if self.table else {}
+        return self.chosen(self.settings, self.table) if self.table is not None else {}
 
     def typeset(self) -> "list[Box]":
         """What was typed, as it was understood."""
@@ -96,6 +101,10 @@ class Problem(ABC, Generic[S]):
 
     def remarks(self) -> list[str]:
         """What the user should know of how the table was used."""
+        return []
+
+    def findings(self) -> list[Finding]:
+        """Reasons not to trust the model, the most serious first."""
         return []
 
     @property
@@ -129,10 +138,10 @@ class Problem(ABC, Generic[S]):
         return self.objective.to_user(lane.answer(step).points[-1])
 
     def value(self, lane: Lane, step: float = np.inf) -> float:
-        return float(lane.answer(step).values[-1])
+        return self.objective.value_to_user(float(lane.answer(step).values[-1]))
 
-    def floor_near(self, lane: Lane) -> float | None:
-        """The lowest value of the valley that this lane is in, as far as it is known."""
+    def floor_at(self, minimum: Vector | None) -> float | None:
+        """The value at the minimum that a run is measured against."""
         return self.floor
 
     @property
@@ -151,66 +160,88 @@ class Problem(ABC, Generic[S]):
         """A sentence, where descent does not work in the user's own units."""
         return ""
 
-    @np.errstate(all="ignore")
-    def verdicts(self, race: Race) -> list[Verdict]:
-        """One for each method of a finished race."""
-        return [self._verdict(race, lane, lane.ending) for lane in race.lanes if lane.ending]
+    def standing(self, race: Race, step: int, minima: Sequence[Vector | None] = ()) -> Result:
+        """A race at one step, without verdicts. It may still be running."""
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
+        def run(lane: Lane, minimum: Vector | None) -> RunResult:
+            ending, whole = lane.ending, lane.history.trace
+            trace = whole.up_to(step)
+            return RunResult(
+                lane.method,
+                trace,
+                self.point(lane, step),
+                self.value(lane, step),
+                lane.seconds * trace.last_step / max(whole.last_step, 1),
+                minimum,
+                ending.outcome if ending and step >= whole.last_step else None,
+            )
+
+        minima = minima or [self.reference] * len(race.lanes)
+        return Result(self, race, step, tuple(map(run, race.lanes, minima)))
+
+    @np.errstate(all="ignore")
+    def result(self, race: Race) -> Result:
+        """Judges a race that has ended."""
+        endings = [(lane, lane.ending) for lane in race.lanes if lane.ending]
+        last = self.standing(race, race.step, [self._minimum(*each) for each in endings])
+        runs = (
+            replace(run, verdict=self._verdict(race, lane, ending, run))
+            for (lane, ending), run in zip(endings, last.runs, strict=True)
+        )
+        return replace(last, runs=tuple(runs))
+
+    def _minimum(self, lane: Lane, ending: Ending) -> Vector | None:
+        """What a run that has ended is measured against."""
+        return self.reference
+
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         return judge(race, lane, ending)
 
-    def summary(self, race: Race) -> dict[str, Any]:
+    def summary(self, result: Result) -> dict[str, Any]:
         """The command line's JSON."""
         runs = [
             {
-                "method": lane.method.key,
+                "method": run.method.key,
                 "outcome": verdict.outcome.value,
-                "steps": lane.history.trace.last_step,
-                "point": self.point(lane).tolist(),
-                "value": self.value(lane),
+                "steps": run.trace.last_step,
+                "point": run.point.tolist(),
+                "value": run.value,
                 "message": verdict.message,
-                "function_evaluations": lane.history.trace.evaluations[0],
-                "gradient_evaluations": lane.history.trace.evaluations[1],
+                "function_evaluations": run.trace.evaluations[0],
+                "gradient_evaluations": run.trace.evaluations[1],
             }
-            for lane, verdict in zip(race.lanes, self.verdicts(race), strict=True)
+            for run, verdict in zip(result.runs, result.verdicts, strict=True)
         ]
         return {"runs": runs}
 
-    def conclusions(
-        self, lane: Lane, step: float = np.inf, digits: int | None = 12
-    ) -> list[tuple[str, str]]:
+    def conclusions(self, run: RunResult, digits: int | None = 12) -> list[tuple[str, str]]:
         """Labelled lines to stand under the results, such as the fitted equations."""
         return []
 
-    def report(self, race: Race) -> Iterator[Sheet]:
+    def report(self, result: Result) -> Iterator[Sheet]:
         """The short tables that follow the results in print."""
         yield from ()
 
-    def workbook(self, race: Race) -> Iterator[Sheet]:
+    def workbook(self, result: Result) -> Iterator[Sheet]:
         """The problem's own sheets of an exported workbook."""
-        yield self.results(race)
-        yield from self.report(race)
+        yield self.results(result)
+        yield from self.report(result)
 
     @np.errstate(all="ignore")
-    def steps_sheet(self, lane: Lane, step: float = np.inf) -> Sheet:
-        trace = lane.history.trace.up_to(step)
+    def steps_sheet(self, run: RunResult) -> Sheet:
+        trace = run.trace
         slope, slopes = _("Gradient length"), trace.slopes
         if len(self.names) == 1 and self.table is None:
             slope, slopes = f"f′({self.names[0]})", self.objective.gradients(trace.points)[:, 0]
+        scaled = _("{name} (scaled)") if self.working_space else "{name}"
         return Sheet(
-            _("Steps: {method}").format(method=lane.method.name),
-            [_("Step"), *self.names, self.value_name, slope, _("Rate")],
+            _("Steps: {method}").format(method=run.method.name),
+            [_("Step"), *self.names, self.value_name, scaled.format(name=slope), _("Rate")],
             [
                 trace.steps.astype(int),
                 *self.objective.to_user(trace.points).T,
-                trace.values,
+                self.objective.value_to_user(trace.values),
                 slopes,
                 trace.rates,
             ],
         )
-
-
-def outcome_at(lane: Lane, step: float) -> str:
-    """The lane's outcome, once the timeline has reached its end."""
-    has_ended = lane.ending and step >= lane.history.trace.last_step
-    return lane.ending.outcome.label if lane.ending and has_ended else ""

@@ -1,5 +1,6 @@
 """Fit a typed model to a table."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -19,12 +20,13 @@ from engine.optimize.race import Lane, Race
 from engine.optimize.verdict import Fix, Verdict
 from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem, FittingSettings, Points, spread_rows
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
+from engine.regression.columns import default_features, default_target, target_candidates
 from engine.regression.curve.fit import fit_curve
 from engine.regression.curve.gallery import GALLERY, Example
 from engine.regression.curve.loss import CurveLoss
 from engine.regression.curve.result import CurveFit
-from engine.regression.design import default_features, default_target
 from engine.settings import Input
 from engine.sheet import Sheet, cell_text
 from engine.table import Kind, Table
@@ -59,11 +61,19 @@ class CurveSettings(FittingSettings):
 
 
 def parsed(text: str, table: Table) -> Model:
-    measured = [each.name for each in table.columns if each.kind == "number" and not each.is_label]
     try:
-        return parse_model(text, table.names, measured)
+        return parse_model(text, table.names, target_candidates(table))
     except InputError as error:
         raise InputError(str(error), "model", error.span) from None
+
+
+def spelt_out(text: str, model: Model) -> str:
+    """The text, with the column that "f(x) =" was taken to mean in the place of f(x)."""
+    return (
+        re.sub("^[^=＝]*", lambda _left: f"{quote(model.target_name)} ", text)
+        if model.is_implied
+        else text
+    )
 
 
 def example_for(example: Example, table: Table, typed: str = "") -> str:
@@ -96,6 +106,10 @@ class CurveFitting(FittingProblem[CurveSettings]):
                     return {"model": example_for(example, table, settings.model)}
         return {}
 
+    @classmethod
+    def chosen(cls, settings: CurveSettings, table: Table) -> dict[str, Any]:
+        return {"model": spelt_out(settings.model, parsed(settings.model, table))}
+
     def _prepare(self, progress: Progress) -> None:
         settings = self.settings
         self.model = model = parsed(settings.model, self.table)
@@ -103,6 +117,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
         self.fit = fit = fit_curve(
             model, self.table, start, settings.fixed, settings.seed, progress
         )
+        self.dataset = fit.dataset
         self.objective = CurveLoss(fit, settings.scaling, settings.loss == "half-mse")
         self.reference, self.floor = fit.coefficients[fit.free], fit.loss * self.loss_factor
         self.rows_used, self._variance = fit.rows_used, float(fit.y.var())
@@ -127,7 +142,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
         return [_("Fit {model}.").format(model=self.settings.model), *self.remarks()]
 
     def remarks(self) -> list[str]:
-        return [self.fit.rows_note()]
+        return [self.dataset.note()]
 
     @cached_property
     def mapped(self) -> CurveLoss:
@@ -160,17 +175,17 @@ class CurveFitting(FittingProblem[CurveSettings]):
     def inputs(self) -> dict[str, Kind]:
         return dict.fromkeys(self.model.inputs, "number")
 
-    def predictions(self, table: Table, progress: Progress = unwatched) -> Sheet:
-        return self.fit.predictions_sheet(table, self.settings.level, progress)
+    def _predictions(self, table: Table, points: dict[str, Vector], progress: Progress) -> Sheet:
+        return self.fit.predictions_sheet(table, self.settings.level, progress, points)
 
-    def workbook(self, race: Race) -> Iterator[Sheet]:
-        yield from super().workbook(race)
+    def workbook(self, result: Result) -> Iterator[Sheet]:
+        yield from super().workbook(result)
         yield self.fit.residuals_sheet()
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
-        is_astray = ending.cause is Cause.MINIMUM and self.value(lane) > self.floor * (1 + 1e-6)
-        if not is_astray or race.terrain.error(self.point(lane), self.reference) < 1e-3:
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
+        is_astray = ending.cause is Cause.MINIMUM and run.value > self.floor * (1 + 1e-6)
+        if not is_astray or race.terrain.error(run.point, self.reference) < 1e-3:
             return verdict
         reason = _("But this is only a local minimum: least squares found a better fit.")
         return replace(verdict, details=(reason,), fix=Fix(_("Search for a start"), {"start": ()}))

@@ -1,7 +1,7 @@
 """What the problems that fit a table share: descent, set beside least squares."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -10,16 +10,20 @@ from pydantic import Field
 
 from engine.arrays import Indices, Vector
 from engine.i18n import N_, _, ngettext, pgettext
+from engine.numerals import rounded
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.verdict import FULL_RUN, NARROW, Fix, Verdict, digits_of
-from engine.problems.base import Problem, outcome_at
+from engine.problems.base import Problem
+from engine.problems.findings import Finding, missing_codes
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
+from engine.regression.dataset import Dataset
 from engine.settings import Input
 from engine.sheet import Cell, Sheet
-from engine.table import Kind, Table
+from engine.table import Column, Kind, Table
 
 DRAWN = 2000  # rows in a picture that moves
 
@@ -71,10 +75,15 @@ class FittingProblem(Problem[T]):
     reference: Vector
     floor: float
     fit: Any  # with coefficients, standard_errors, r_squared and loss
+    dataset: Dataset
     points: Points
     rows_used: int
     # The mean squared error of a point, or of rows of points, on rows that training never saw.
     held_out_loss: Callable[[Vector], Vector] | None = None
+
+    def __init__(self, settings: T, table: Table | None = None, progress: Progress = unwatched):
+        super().__init__(settings, table, progress)
+        self._missing_codes = missing_codes(self._columns_read())
 
     @abstractmethod
     def fitted(self, point: Vector) -> Vector:
@@ -106,6 +115,12 @@ class FittingProblem(Problem[T]):
             "dropped": [],
         }
 
+    def _columns_read(self) -> Sequence[Column]:
+        return self.dataset.columns
+
+    def findings(self) -> list[Finding]:
+        return [code.finding() for code in self._missing_codes]
+
     def band(self, x: Vector) -> tuple[Vector, Vector] | None:
         """The confidence band of the least-squares curve."""
         return None
@@ -114,7 +129,14 @@ class FittingProblem(Problem[T]):
         """The columns that a prediction needs."""
         return {}
 
-    def predictions(self, table: Table, progress: Progress = unwatched) -> Sheet:
+    def predictions(
+        self, table: Table, runs: Sequence[RunResult] = (), progress: Progress = unwatched
+    ) -> Sheet:
+        """For each new row: the value by each of these runs, then by least squares."""
+        points = {run.method.name: run.point for run in runs if run.is_answer}
+        return self._predictions(table, points, progress)
+
+    def _predictions(self, table: Table, points: dict[str, Vector], progress: Progress) -> Sheet:
         raise NotImplementedError
 
     @property
@@ -130,7 +152,7 @@ class FittingProblem(Problem[T]):
         return _("These are the scaled numbers that descent works on.") * self.settings.scaling
 
     @np.errstate(all="ignore")
-    def results(self, race: Race, step: float = np.inf) -> Sheet:
+    def results(self, result: Result) -> Sheet:
         def figures(point: Vector, loss: float) -> list[Cell]:
             test = self.held_out_loss
             tested = [float(test(point)) * self.loss_factor] if test else []
@@ -139,19 +161,18 @@ class FittingProblem(Problem[T]):
         exact = figures(self.reference, self.floor)
         tested = [_("Held-out loss")] if self.held_out_loss else []
         names = [*self.names, self.value_name, *tested, "R²"]
-        descents, differences = [], []
-        for lane in race.lanes:
-            trace = lane.history.trace.up_to(step)
-            found = figures(self.point(lane, step), self.value(lane, step))
-            outcome = outcome_at(lane, step)
-            if outcome == Outcome.DIVERGED.label:  # its last numbers are no result
-                found = [np.nan] * len(found)
-            seconds = lane.seconds * trace.last_step / max(lane.history.trace.last_step, 1)
-            descents.append(
-                [*found, trace.last_step, float(f"{seconds:.2g}"), outcome, *trace.evaluations]
-            )
+        descents: list[list[Cell]] = []
+        differences = []
+        for run in result.runs:
+            found = figures(run.point, run.value) if run.is_answer else [np.nan] * len(exact)
+            effort: list[Cell] = [
+                run.trace.last_step,
+                float(rounded(run.seconds, 2)),
+                run.outcome_label,
+            ]
+            descents.append([*found, *effort, *run.trace.evaluations])
             differences.append([*(np.array(found, float) - np.array(exact, float)), *[None] * 5])
-        methods = [lane.method.name for lane in race.lanes]
+        methods = [run.method.name for run in result.runs]
         gaps = [_("Difference: {method}").format(method=name) for name in methods]
         return Sheet(
             _("Results"),
@@ -166,32 +187,29 @@ class FittingProblem(Problem[T]):
                     _("∇f calls"),
                 ],
                 *descents,
-                [*exact, None, float(f"{self.seconds:.2g}"), None, None, None],
+                [*exact, None, float(rounded(self.seconds, 2)), None, None, None],
                 *differences,
             ],
             rough=range(len(methods) + 2, 2 * len(methods) + 2),
         )
 
-    def conclusions(
-        self, lane: Lane, step: float = np.inf, digits: int | None = 12
-    ) -> list[tuple[str, str]]:
+    def conclusions(self, run: RunResult, digits: int | None = 12) -> list[tuple[str, str]]:
         exact = (_("Least squares"), self.equation(self.reference, digits))
-        if outcome_at(lane, step) == Outcome.DIVERGED.label:
-            return [exact]
-        return [(lane.method.name, self.equation(self.point(lane, step), digits)), exact]
+        return [(run.method.name, self.equation(run.point, digits))] * run.is_answer + [exact]
 
-    def report(self, race: Race) -> Iterator[Sheet]:
+    def report(self, result: Result) -> Iterator[Sheet]:
         sheets, notes = self.tables()
         yield from sheets
         if notes:
             yield Sheet(_("Notes"), [], [notes])
 
-    def summary(self, race: Race) -> dict[str, Any]:
-        return super().summary(race) | {"least_squares": self.solution()}
+    def summary(self, result: Result) -> dict[str, Any]:
+        findings = [{"kind": each.kind, "message": each.message} for each in self.findings()]
+        return super().summary(result) | {"least_squares": self.solution(), "findings": findings}
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
-        digits = digits_of(race.terrain.error(self.point(lane), self.reference))
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
+        digits = digits_of(race.terrain.error(run.point, self.reference))
         agreement = ngettext(
             "It agrees with least squares to {digits} digit.",
             "It agrees with least squares to {digits} digits.",

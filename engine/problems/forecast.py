@@ -1,23 +1,24 @@
 """Predict a day's change from the days before, and say whether that works."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
-import numpy as np
 from pydantic import Field
 
 from engine.arrays import Indices, Vector
 from engine.data import samples
-from engine.data.series import find_series
+from engine.data.series import Series, find_series
 from engine.i18n import N_, _, in_a_row, ngettext
+from engine.numerals import apart
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.explorer import explored_method
 from engine.optimize.race import Lane, Race
 from engine.optimize.verdict import Verdict
-from engine.problems.base import Sample, outcome_at
+from engine.problems.base import Sample
 from engine.problems.linear import LinearProblem, LinearSettings
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
 from engine.regression.intervals import percent
 from engine.regression.lags import MAX_LAGS, forecast, lag_sheet, lagged_design
@@ -25,7 +26,8 @@ from engine.regression.lags import Forecast as NextDay
 from engine.regression.model import Design
 from engine.regression.scoring import MIN_DAYS, Comparison, Scoring
 from engine.settings import Input
-from engine.sheet import Sheet, rounded
+from engine.sheet import Sheet
+from engine.table import Column, Table
 
 BATCH_SIZES = (1, 10, 100)
 
@@ -86,15 +88,11 @@ class Forecast(LinearProblem[ForecastSettings]):
 
     def _design(self, progress: Progress) -> Design:
         settings = self.settings
-        self.series = series = find_series(
-            self.table,
-            column=settings.column,
-            meaning=settings.meaning,
-            newest_first=settings.newest_first,
-            ticker=settings.ticker,
-        )
+        self.series = series = _series(settings, self.table)
         name = f"{series.column} Δ%" if series.meaning == "price" else series.column
-        return lagged_design(series.values, name, settings.lags, settings.holdout, progress)
+        return lagged_design(
+            series.values, name, settings.lags, settings.holdout, progress, series.row_numbers
+        )
 
     def _prepare(self, progress: Progress) -> None:
         super()._prepare(progress)
@@ -108,10 +106,15 @@ class Forecast(LinearProblem[ForecastSettings]):
     def next_day(self) -> NextDay:
         return forecast(self.fit, self.settings.level)
 
+    @classmethod
+    def chosen(cls, settings: ForecastSettings, table: Table) -> dict[str, Any]:
+        return _choices(_series(settings, table))
+
     def taken(self) -> dict[str, Any]:
-        series = self.series
-        order = series.order.newest_first
-        return {"column": series.column, "meaning": series.meaning, "newest_first": order}
+        return _choices(self.series)
+
+    def _columns_read(self) -> Sequence[Column]:
+        return [self.table.column(self.series.column)]
 
     def statement(self) -> list[str]:
         message = ngettext(
@@ -123,14 +126,13 @@ class Forecast(LinearProblem[ForecastSettings]):
 
     def remarks(self) -> list[str]:
         dropped = [item.reason() for item in self.fit.dropped]
-        return [*self.series.notes(), self.design.rows_note(), *dropped]
+        return [*self.series.notes(), self.dataset.note(), *dropped]
 
     def predicted(self, point: Vector, days: Indices) -> Vector:
         return replace(self.design, rows=days).predict(point)
 
-    def scores(self, race: Race, step: float = np.inf) -> Sheet:
-        sound = [lane for lane in race.lanes if outcome_at(lane, step) != Outcome.DIVERGED.label]
-        models = {lane.method.name: self.point(lane, step) for lane in sound}
+    def scores(self, result: Result) -> Sheet:
+        models = {run.method.name: run.point for run in result.runs if run.is_answer}
         return self.scoring.sheet(models | {_("Least squares"): self.reference})
 
     def outlook(self) -> list[str]:
@@ -140,11 +142,8 @@ class Forecast(LinearProblem[ForecastSettings]):
             "The next day's {name} is forecast at {value}, with a {level}% interval of "
             "{low} to {high}."
         )
-        numbers = {
-            "value": rounded(day.value, 4),
-            "low": rounded(day.low),
-            "high": rounded(day.high),
-        }
+        figures = apart([day.value, day.low, day.high], 4)
+        numbers = dict(zip(("value", "low", "high"), figures, strict=True))
         level = percent(self.settings.level)
         return [
             self.comparison.verdict(),
@@ -171,12 +170,12 @@ class Forecast(LinearProblem[ForecastSettings]):
                 race.sprint()
         return races
 
-    def report(self, race: Race) -> Iterator[Sheet]:
-        yield self.scores(race)
-        yield from super().report(race)
+    def report(self, result: Result) -> Iterator[Sheet]:
+        yield self.scores(result)
+        yield from super().report(result)
         yield self.lag_counts()
 
-    def summary(self, race: Race) -> dict[str, Any]:
+    def summary(self, result: Result) -> dict[str, Any]:
         series, day, p = self.series, self.next_day, self.comparison.p
         outlook = {
             "column": series.column,
@@ -187,10 +186,10 @@ class Forecast(LinearProblem[ForecastSettings]):
             "beats_baseline": bool(self.comparison.beats_baseline),
             "p": p,
         }
-        return super().summary(race) | {"forecast": outlook}
+        return super().summary(result) | {"forecast": outlook}
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
             beats = self.comparison.beats_baseline
             skill = (
@@ -205,6 +204,22 @@ class Forecast(LinearProblem[ForecastSettings]):
         if ending.outcome is Outcome.STEP_LIMIT:
             return replace(verdict, details=(*verdict.details, *self.outlook()))
         return verdict
+
+
+def _series(settings: ForecastSettings, table: Table) -> Series:
+    return find_series(
+        table,
+        column=settings.column,
+        meaning=settings.meaning,
+        newest_first=settings.newest_first,
+        ticker=settings.ticker,
+    )
+
+
+def _choices(series: Series) -> dict[str, Any]:
+    ticker = {"ticker": series.ticker} if series.ticker else {}
+    order = series.order.newest_first
+    return ticker | {"column": series.column, "meaning": series.meaning, "newest_first": order}
 
 
 PROBLEM = Forecast

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,15 +14,17 @@ from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
 from engine.i18n import _, pgettext
+from engine.numerals import rounded
 from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.scouting import better_start, minimum_from, polished
 from engine.optimize.verdict import Fix, Verdict, digits_of, point_text
-from engine.problems.base import Problem, outcome_at
+from engine.problems.base import Problem
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress
-from engine.sheet import Cell, Sheet, rounded
+from engine.sheet import Cell, Sheet
 
 
 class FunctionSettings(RunSettings):
@@ -55,7 +56,6 @@ class FunctionProblem(Problem[F]):
             self.reference = minimum_from(self.objective, self.start())
         if self.reference is not None:
             self.floor = self.objective.value(self.reference)
-        self._reached: WeakKeyDictionary[Lane, Vector] = WeakKeyDictionary()
 
     def _check_variables(self) -> None:
         """Refuses a formula with the wrong number of variables for this tab."""
@@ -84,28 +84,26 @@ class FunctionProblem(Problem[F]):
     def typeset(self) -> list[Box]:
         return self._typeset
 
-    def minimum_near(self, lane: Lane) -> Vector | None:
-        """What a lane is measured against. It may end in another valley than the reference's."""
-        return self._reached.get(lane, self.reference)
+    def _minimum(self, lane: Lane, ending: Ending) -> Vector | None:
+        """A run may end in another valley than the reference's."""
+        is_near = ending.cause in (Cause.MINIMUM, Cause.SLOW) and ending.error < 0.01
+        if is_near and not self.is_exact:
+            return polished(self.objective, self.point(lane))
+        return self.reference
 
-    def floor_near(self, lane: Lane) -> float | None:
-        minimum = self.minimum_near(lane)
+    def floor_at(self, minimum: Vector | None) -> float | None:
         return None if minimum is None else self.objective.value(minimum)
 
-    def results(self, race: Race, step: float = np.inf) -> Sheet:
+    def results(self, result: Result) -> Sheet:
         rows: list[list[Cell]] = []
-        for lane in race.lanes:
-            trace, point = lane.history.trace.up_to(step), self.point(lane, step)
-            minimum = self.minimum_near(lane)
-            error = None if minimum is None else float(np.abs(point - minimum).max())
-            answer = [*point.tolist(), self.value(lane, step), error]
-            effort = [trace.last_step, *trace.evaluations]
-            rows.append([lane.method.name, outcome_at(lane, step), *answer, *effort])
+        for run in result.runs:
+            error = None if run.minimum is None else float(np.abs(run.point - run.minimum).max())
+            answer = [*run.point.tolist(), run.value, error]
+            effort = [run.trace.last_step, *run.trace.evaluations]
+            rows.append([run.method.name, run.outcome_label, *answer, *effort])
         label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
-        minima = (self.minimum_near(lane) for lane in race.lanes)
-        distinct = {
-            tuple(np.round(x / usual_length(race.start), 4)): x for x in minima if x is not None
-        }
+        minima = (run.minimum for run in result.runs if run.minimum is not None)
+        distinct = {tuple(np.round(x / usual_length(result.race.start), 4)): x for x in minima}
         with np.errstate(all="ignore"):
             rows += [[label, "", *x.tolist(), self.objective.value(x)] for x in distinct.values()]
         headers = [
@@ -120,17 +118,14 @@ class FunctionProblem(Problem[F]):
             _("Results"), [*headers, _("f calls"), _("∇f calls")], rows, [len(headers) - 2]
         )
 
-    def summary(self, race: Race) -> dict[str, Any]:
-        return super().summary(race) | {"variables": list(self.names)}
+    def summary(self, result: Result) -> dict[str, Any]:
+        return super().summary(result) | {"variables": list(self.names)}
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
-        point, value = self.point(lane), self.value(lane)
-        is_near = ending.cause in (Cause.MINIMUM, Cause.SLOW) and ending.error < 0.01
-        if is_near and not self.is_exact:
-            self._reached[lane] = polished(self.objective, point)
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
+        point, value = run.point, run.value
         if ending.shape:  # at rest, so that the last digits are noise: say 0, and not 2.8e-12
-            minimum = self.minimum_near(lane) if ending.cause is Cause.MINIMUM else None
+            minimum = run.minimum if ending.cause is Cause.MINIMUM else None
             point = point if minimum is None else minimum
             blur = max(ending.error, 1e-11) * min(1, usual_length(race.start))
             snapped = np.where(np.abs(point) < blur, 0.0, point)
@@ -144,7 +139,7 @@ class FunctionProblem(Problem[F]):
         place = point_text(point)
         if 1 < len(point) <= 4:
             place = f"({', '.join(self.names)}) = {place}"
-        facts = {"point": place, "value": rounded(value + 0.0, 6)}
+        facts = {"point": place, "value": rounded(value, 6)}
         if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
             return replace(verdict, fix=self._turned_over(race))
         if ending.outcome is Outcome.CONVERGED:
@@ -156,7 +151,7 @@ class FunctionProblem(Problem[F]):
                 )
             )
             sentence = message.format(
-                digits=digits_of(max(ending.error, race.terrain.blur(self.point(lane)))), **facts
+                digits=digits_of(max(ending.error, race.terrain.blur(run.point))), **facts
             )
         elif ending.outcome in (Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
             sentence = _("It ended at {point}, where f = {value}.").format(**facts)

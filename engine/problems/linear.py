@@ -9,11 +9,13 @@ from pydantic import Field
 
 from engine.arrays import Vector
 from engine.i18n import N_, _
+from engine.numerals import rounded
 from engine.optimize.curvature import bowl_at
 from engine.optimize.diagnosis import Cause, Ending
 from engine.optimize.race import Lane, Race
 from engine.optimize.verdict import Fix, Verdict, rate_advice
 from engine.problems.fitting import FittingProblem, FittingSettings, Points, spread_rows
+from engine.problems.result import RunResult
 from engine.progress import Progress, unwatched
 from engine.regression.equation import equation
 from engine.regression.least_squares import Fit, least_squares
@@ -22,7 +24,7 @@ from engine.regression.model import Design
 from engine.regression.report import Report
 from engine.regression.scoring import MeanSquaredError
 from engine.settings import Input
-from engine.sheet import Sheet, rounded
+from engine.sheet import Sheet
 
 BEYOND_DOUBLES = 1e11  # past this condition number, a gradient's rounding costs the sixth digit
 
@@ -64,6 +66,8 @@ class LinearProblem(FittingProblem[L]):
     def _prepare(self, progress: Progress) -> None:
         self.fit = least_squares(self._design(progress), progress)
         self.design = design = self.fit.design
+        assert design.dataset
+        self.dataset = design.dataset
         self.reference, self.rows_used = self.fit.coefficients, len(design)
         self.analysis = Report(self.fit, self.settings.level, self.settings.robust)
         if design.held_out:
@@ -129,8 +133,8 @@ class LinearProblem(FittingProblem[L]):
         report = self.analysis.prepare(progress)
         return [report.coefficients(), report.statistics(), report.anova()], report.notes()
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
         if ending.cause is Cause.MINIMUM:
             return replace(verdict, details=(*verdict.details, *rate_advice(race, lane)))
         if ending.cause not in (Cause.SLOW, Cause.STALLED) or not self.settings.scaling:

@@ -9,10 +9,11 @@ import numpy as np
 from engine.errors import InputError
 from engine.formula.stationary import StationaryPoint, stationary_points
 from engine.i18n import N_, _
-from engine.optimize.race import Race
+from engine.numerals import apart
 from engine.problems.function import FunctionProblem, FunctionSettings
+from engine.problems.result import Result
 from engine.settings import Input
-from engine.sheet import Sheet, rounded
+from engine.sheet import Sheet
 
 GALLERY = {
     N_("Two valleys"): {"formula": "x^4 - 3x^2 + x", "start": (2.0,)},
@@ -50,11 +51,12 @@ class Solution:
     crowded: bool  # there are more than are listed
 
     def sheet(self) -> Sheet:
+        low, high = apart([self.low, self.high])
         title = (
             _("f′({x}) = 0, solved exactly")
             if self.exact
             else _("f′({x}) = 0, solved numerically from {low} to {high}")
-        ).format(x=self.name, low=rounded(self.low), high=rounded(self.high))
+        ).format(x=self.name, low=low, high=high)
         if self.crowded:
             title = _("{title}; only {count} are listed").format(
                 title=title, count=len(self.points)
@@ -92,7 +94,7 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
         found = stationary_points(self.formula, low, high)
         return Solution(self.names[0], found.exact, found.points, low, high, found.crowded)
 
-    def report(self, race: Race) -> Iterator[Sheet]:
+    def report(self, result: Result) -> Iterator[Sheet]:
         yield self.solve(*self.interval()).sheet()
 
 

@@ -6,20 +6,22 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
+from engine.arrays import Vector
 from engine.data import samples
 from engine.i18n import N_, _
-from engine.optimize.race import Race
 from engine.optimize.verdict import FULL_RUN, Fix
 from engine.problems.base import Sample
 from engine.problems.linear import BEYOND_DOUBLES, LinearProblem, LinearSettings
+from engine.problems.result import Result
 from engine.progress import Progress, unwatched
-from engine.regression.design import MAX_DEGREE, build_design, default_features, default_target
-from engine.regression.model import Design, listed
+from engine.regression.columns import default_features, default_target, too_sparse
+from engine.regression.design import MAX_DEGREE, build_design
+from engine.regression.model import Design
 from engine.regression.predictions import predictions
 from engine.settings import Input
 from engine.sheet import Sheet
 from engine.table import Kind, Table
-from engine.wording import shortened
+from engine.wording import listed, shortened
 
 
 class RegressionSettings(LinearSettings):
@@ -27,7 +29,7 @@ class RegressionSettings(LinearSettings):
         str | None,
         Input(
             N_("Target"),
-            N_("The column to predict. By default, the last numeric one."),
+            N_("The column to predict. By default, one named y or target, or else the last."),
             editor="column",
         ),
     ] = None
@@ -101,20 +103,28 @@ class Regression(LinearProblem[RegressionSettings]):
     def remarks(self) -> list[str]:
         reference = _("In “{name}”, the reference category is “{level}”.")
         return [
-            self.design.rows_note(),
+            *self._sparse_note(),
+            self.dataset.note(),
             *(dropped.reason() for dropped in self.fit.dropped),
             *(reference.format(name=n, level=level) for n, level in self.design.references.items()),
         ]
 
+    def _sparse_note(self) -> list[str]:
+        if self.settings.features is not None:
+            return []
+        names = [shortened(name, 30) for name in too_sparse(self.table, self.design.target)]
+        message = _("Left out, since their blanks would cost over half of the rows: {names}.")
+        return [message.format(names=listed(names, 6))] if names else []
+
     def inputs(self) -> dict[str, Kind]:
         return {name: self.table.column(name).kind for name in self.design.features}
 
-    def predictions(self, table: Table, progress: Progress = unwatched) -> Sheet:
-        return predictions(self.fit, table, self.settings.level, progress)
+    def _predictions(self, table: Table, points: dict[str, Vector], progress: Progress) -> Sheet:
+        return predictions(self.fit, table, self.settings.level, progress, points)
 
-    def workbook(self, race: Race) -> Iterator[Sheet]:
+    def workbook(self, result: Result) -> Iterator[Sheet]:
         yield self.analysis.toolpak()
-        yield from super().workbook(race)
+        yield from super().workbook(result)
         yield self.analysis.residuals()
 
     def _fewer_terms(self) -> Fix | None:

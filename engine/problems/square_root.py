@@ -9,15 +9,17 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.errors import InputError
 from engine.i18n import N_, _, pgettext
+from engine.numerals import rounded
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.verdict import FULL_RUN, Fix, Verdict, digits_of
-from engine.problems.base import Problem, outcome_at
+from engine.problems.base import Problem
+from engine.problems.result import Result, RunResult
 from engine.progress import Progress
 from engine.settings import Input
-from engine.sheet import Cell, Sheet, cell_text, rounded
+from engine.sheet import Cell, Sheet, cell_text
 
 
 class SquareRootSettings(RunSettings):
@@ -66,6 +68,10 @@ class DoubleWell(Objective):
     def from_user(self, points: Matrix) -> Matrix:
         return points / self.unit
 
+    def value_to_user(self, values: Any) -> Any:
+        square = self.unit * self.unit
+        return values * square * square
+
 
 class SquareRoot(Problem[SquareRootSettings]):
     settings_type = SquareRootSettings
@@ -107,10 +113,6 @@ class SquareRoot(Problem[SquareRootSettings]):
             scaled=rounded(self.objective.b, 8), unit=rounded(self.objective.unit, 8)
         )
 
-    def value(self, lane: Lane, step: float = np.inf) -> float:
-        square = self.objective.unit * self.objective.unit
-        return super().value(lane, step) * square * square
-
     def heron(self) -> Vector:
         """Heron's iterates a ← (a + b/a) / 2 from the same start, until they settle."""
         b, unit = self.objective.b, self.objective.unit
@@ -127,20 +129,19 @@ class SquareRoot(Problem[SquareRootSettings]):
         return np.abs(a - self.root) / (self.root or 1.0)
 
     @np.errstate(all="ignore")
-    def results(self, race: Race, step: float = np.inf) -> Sheet:
+    def results(self, result: Result) -> Sheet:
         def answer(a: float) -> list[Cell]:
             return [cell_text(a), digits_of(self.error(a)), a - self.root]
 
         rows: list[list[Cell]] = []
-        for lane in race.lanes:
-            trace = lane.history.trace.up_to(step)
-            failed = lane.ending and outcome_at(lane, step) and lane.ending.outcome in _FAILURES
-            shown = [_("no root"), None, None] if failed else answer(self.point(lane, step)[0])
-            effort = [trace.last_step, *trace.evaluations]
-            rows.append([lane.method.name, outcome_at(lane, step), *shown, *effort])
+        for run in result.runs:
+            shown = [_("no root"), None, None] if run.outcome in _FAILURES else answer(run.point[0])
+            effort = [run.trace.last_step, *run.trace.evaluations]
+            rows.append([run.method.name, run.outcome_label, *shown, *effort])
         heron = self.heron()
-        taken = len(heron) - 1 if race.finished and step >= race.step else min(step, len(heron) - 1)
-        rows.append([_("Heron's iteration"), "", *answer(heron[int(taken)]), int(taken)])
+        has_ended = all(run.outcome for run in result.runs)
+        taken = len(heron) - 1 if has_ended else min(result.step, len(heron) - 1)
+        rows.append([_("Heron's iteration"), "", *answer(heron[taken]), taken])
         rows.append(["math.sqrt", "", *answer(self.root)])
         headers = [
             _("Method"),
@@ -152,14 +153,14 @@ class SquareRoot(Problem[SquareRootSettings]):
         ]
         return Sheet.of_rows(_("Results"), [*headers, _("f calls"), _("∇f calls")], rows, rough=[4])
 
-    def summary(self, race: Race) -> dict[str, Any]:
-        lane = race.lanes[0]
-        found = lane.ending and lane.ending.outcome is Outcome.CONVERGED
-        return super().summary(race) | {"root": float(self.point(lane)[0]) if found else None}
+    def summary(self, result: Result) -> dict[str, Any]:
+        run = result.runs[0]
+        found = run.outcome is Outcome.CONVERGED
+        return super().summary(result) | {"root": float(run.point[0]) if found else None}
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending) -> Verdict:
-        verdict = super()._verdict(race, lane, ending)
-        a = float(self.point(lane)[0])
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
+        a = float(run.point[0])
         if ending.outcome is Outcome.CONVERGED and a < 0 < self.root:
             sentence = _("It landed in the other well: {a} is the negative root.")
             fix = Fix(_("Find the positive root"), FULL_RUN | {"start": (), "rate": None})

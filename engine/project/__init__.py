@@ -4,5 +4,5 @@ from typing import Final
 
 SUFFIX = ".dlab"
 FORMAT: Final = "descent-lab"
-VERSION = 1
+VERSION = 2
 INDEX = "project.json"

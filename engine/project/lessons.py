@@ -21,11 +21,15 @@ class Lesson:
     def note(self) -> str:
         return f"{_(self.title)}\n{_(self.text)}"
 
+    @property
+    def key(self) -> str:
+        return next(key for key, lesson in LESSON_NAMED.items() if lesson is self)
+
     def page(self) -> "Page":
         from engine.project.model import Page  # the menu is built before the engine loads
 
         page = Page.opening(self.tab, self.sample)
-        return replace(page, settings=page.settings.changed(**self.settings), note=self.note)
+        return replace(page, settings=page.settings.changed(**self.settings), lesson=self)
 
 
 _PARABOLA = {"formula": "x^2 + x - 1", "start": (1,)}
@@ -250,9 +254,4 @@ FAILURES = {
 }
 
 LESSONS = {N_("Classic exercises"): EXERCISES, N_("Instructive failures"): FAILURES}
-
-
-def lesson_of(note: str) -> Lesson | None:
-    """The lesson whose text this is, in the present language."""
-    lessons = (lesson for group in LESSONS.values() for lesson in group.values())
-    return next((lesson for lesson in lessons if lesson.note == note), None)
+LESSON_NAMED = EXERCISES | FAILURES  # a saved project names its lessons by these keys

@@ -5,18 +5,20 @@ from typing import Any
 
 from engine.data.options import ImportOptions
 from engine.data.receipt import ColumnFacts, Receipt
-from engine.data.source import Source
+from engine.data.source import Origin, Source
 from engine.optimize.run_settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
-from engine.project.lessons import lesson_of
+from engine.project.lessons import Lesson
 from engine.table import Table
 
 
-def source_of(table: Table) -> Source:
+def source_of(table: Table, origin: Origin) -> Source:
     """For a table that came from no file: a sample or a download."""
     columns = tuple(ColumnFacts(name=column.name, kind=column.kind) for column in table.columns)
-    return Source(table, Receipt(rows=len(table), columns=columns), ImportOptions())
+    return Source(
+        table, Receipt(rows=len(table), columns=columns), ImportOptions(), made_from=origin
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class Page:
     source: Source | None = None
     new_rows: Table | None = None  # to predict
     note: str = ""  # a teacher's words, shown above the tab
+    lesson: Lesson | None = None  # the built-in one that set it up
 
     @classmethod
     def opening(cls, key: str, sample: str | None = None) -> "Page":
@@ -33,36 +36,54 @@ class Page:
         if not kind.samples:
             return cls(kind.settings_type.checked(kind.opening))
         chosen = kind.samples[sample or next(iter(kind.samples))]
-        return cls(kind.settings_type.checked(chosen.settings), source_of(chosen.table()))
+        return cls(kind.settings_type.checked(chosen.settings), source_of(chosen.table(), "sample"))
 
     @property
     def table(self) -> Table | None:
         return self.source.table if self.source else None
 
+    @property
+    def words(self) -> str:
+        """The lesson's text and the note."""
+        return "\n\n".join(filter(None, [self.lesson.note if self.lesson else "", self.note]))
+
     def after_lesson(self) -> "Page":
         """A lesson's text and odd settings do not carry over to the user's own problem."""
-        is_lesson = lesson_of(self.note) is not None
-        return replace(self, settings=type(self.settings)(), note="") if is_lesson else self
+        return replace(self, settings=type(self.settings)(), lesson=None) if self.lesson else self
 
     def with_source(self, source: Source, kind: type[Problem[Any]], keep_choices: bool) -> "Page":
         """The choices of columns go back to automatic, unless kept and still in the table."""
         settings, fields = self.settings, kind.settings_type.model_fields
-        gone = set(self.table.names if self.table else ()) - set(source.table.names)
-
-        def is_void(value: object) -> bool:
-            return bool(gone.intersection(value if isinstance(value, tuple | dict) else [value]))
-
         void = {
             name: fields[name].get_default(call_default_factory=True)
             for name in kind.about_table
-            if not keep_choices or is_void(getattr(settings, name))
+            if not keep_choices or self._names_lost(getattr(settings, name), source.table)
         }
         changes = void | kind.adopting(settings, self.table or source.table, source.table)
         new_rows = self.new_rows if keep_choices else None
         return replace(self, settings=settings.changed(**changes), source=source, new_rows=new_rows)
+
+    def with_edits(self, before: "Page", after: "Page") -> "Page":
+        """Takes up what the user changed between two other pages, as far as this table allows."""
+        edits = {
+            name: value
+            for name, value in after.settings
+            if value != getattr(before.settings, name) and not after._names_lost(value, self.table)
+        }
+        return replace(self, settings=self.settings.changed(**edits), note=after.note)
+
+    def _names_lost(self, value: object, table: Table | None) -> bool:
+        """Whether a setting's value names a column of this page that another table lacks."""
+        lost = set(self.table.names if self.table else ()) - set(table.names if table else ())
+        return bool(lost.intersection(value if isinstance(value, tuple | dict) else [value]))
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
     pages: dict[str, Page]  # a tab without one shows its opening example
     current: str
+
+    @property
+    def cells(self) -> int:
+        tables = [page.table for page in self.pages.values() if page.table is not None]
+        return sum(len(table) * len(table.columns) for table in tables)

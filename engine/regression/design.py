@@ -2,61 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Indices
 from engine.errors import InputError
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.progress import Progress, unwatched
+from engine.regression.columns import default_features, text_names
+from engine.regression.dataset import Dataset, held_count
 from engine.regression.model import ALL, Design
-from engine.regression.moments import Moments
-from engine.regression.terms import MAX_TERMS, Term, days_since, encode, levels_of, present
+from engine.regression.terms import MAX_TERMS, Term, days_since, encode, levels_of
 from engine.table import Column, Table
-
-__all__ = ["Design", "Moments", "build_design", "default_features", "default_target"]
 
 MAX_DEGREE = 15
 MAX_SIZE = 1e120  # squares and their sums stay far inside the range of a double
-
-
-def default_target(table: Table) -> str:
-    numeric = [column for column in table.columns if column.kind == "number"]
-    if not numeric and (names := _text_names(table)):
-        message = _(
-            "The table has no numeric column to predict. These were read as text: {names}. "
-            "If one holds numbers, set its type to number."
-        )
-        raise InputError(message.format(names=names), "target")
-    if not numeric:
-        raise InputError(_("The table has no numeric column to predict."), "target")
-    return ([column for column in numeric if not column.is_label] or numeric)[-1].name
-
-
-def default_features(table: Table, target: str) -> tuple[str, ...]:
-    """The other measured numbers; failing those categories, then dates, then row numbers."""
-    others = [column for column in table.columns if column.name != target]
-    for suits in (
-        lambda column: column.kind == "number" and not column.is_label,
-        lambda column: column.kind == "text" and not column.is_label and _repeats(column),
-        lambda column: column.kind == "date",
-        lambda column: column.kind == "number",
-    ):
-        if names := tuple(column.name for column in others if suits(column)):
-            return names
-    return ()
-
-
-def _text_names(table: Table) -> str:
-    return ", ".join([column.name for column in table.columns if column.kind == "text"][:30])
-
-
-def _repeats(column: Column) -> bool:
-    """Categories recur, as names and comments do not."""
-    step = len(column.values) // MAX_TERMS + 1
-    sample = [value for value in column.values[::step] if value is not None]
-    return 1 < len(set(sample)) <= 0.75 * len(sample)
 
 
 def build_design(
@@ -75,7 +36,8 @@ def build_design(
     if not 1 <= degree <= MAX_DEGREE:
         message = _("The degree must be from 1 to {limit}.")
         raise InputError(message.format(limit=MAX_DEGREE), "degree")
-    rows, left_out = _complete_rows([response, *columns], progress)
+    dataset = Dataset.complete(table, [response, *columns], ("target", "features"), progress)
+    rows = dataset.training
     categories = {
         column.name: _categories(column, rows, progress)
         for column in columns
@@ -102,8 +64,7 @@ def build_design(
         Term(target, response.values),
         rows,
         intercept,
-        row_numbers=table.row_numbers,
-        left_out=left_out,
+        dataset=dataset,
         categories=categories,
     )
     if holdout:
@@ -122,7 +83,7 @@ def _chosen_columns(
     if response.kind != "number":
         message = _("“{name}” does not hold numbers. Choose a numeric column to predict.")
         raise InputError(message.format(name=target), "target")
-    if not features and not default_features(table, target) and (text := _text_names(table)):
+    if not features and not default_features(table, target) and (text := text_names(table)):
         message = _(
             "There is nothing to predict “{name}” from, because the other columns were read as "
             "text: {names}. If one holds numbers, set its type to number."
@@ -139,28 +100,11 @@ def _chosen_columns(
     return response, [table.column(name, "features") for name in names]
 
 
-def _complete_rows(columns: list[Column], progress: Progress) -> tuple[Indices, Indices]:
-    """The rows with a value in every column, of which the first is the target; and the rest."""
-    complete = np.ones(len(columns[0].values), bool)
-    for column in columns:
-        progress(0.0)
-        filled = present(column)
-        complete &= filled
-        if not complete.any():
-            if filled.any():
-                message = _("No row has a value both in “{name}” and in the other chosen columns.")
-            else:
-                message = _("“{name}” has no values.")
-            field = "target" if column is columns[0] else "features"
-            raise InputError(message.format(name=column.name), field)
-    return np.flatnonzero(complete), np.flatnonzero(~complete)
-
-
 def _categories(column: Column, rows: Indices, progress: Progress) -> list[str]:
     levels = levels_of(column, rows, progress)
     if len(levels) > 1:
         return levels
-    if (column.values[present(column)] == levels[0]).all():
+    if (column.values[column.present()] == levels[0]).all():
         message = _("“{name}” is “{level}” in every row, so it predicts nothing. Leave it out.")
     else:
         message = _(
@@ -204,16 +148,9 @@ def measure_checked(design: Design, target: str, features: str, progress: Progre
             if not fits:
                 message = _(
                     "The values of “{name}” are too large or too small to work with: the limits "
-                    "are {low:g} and {high:g}. Change the column's unit."
-                ).format(name=term.name, low=1 / MAX_SIZE, high=MAX_SIZE)
+                    "are {low} and {high}. Change the column's unit."
+                ).format(name=term.name, low=rounded(1 / MAX_SIZE), high=rounded(MAX_SIZE))
                 raise InputError(message, target if term is design.response else features)
-
-
-def held_count(count: int, holdout: float) -> int:
-    """How many of `count` rows to hold out: at least one, if any are asked for."""
-    if not 0 <= holdout < 1:
-        raise InputError(_("The held-out fraction must be at least 0 and below 1."), "holdout")
-    return max(1, round(count * holdout)) if holdout else 0
 
 
 def _split(design: Design, holdout: float, seed: int) -> Design:
@@ -226,11 +163,11 @@ def _split(design: Design, holdout: float, seed: int) -> Design:
         codes = values[design.rows]
         for code in np.flatnonzero(np.bincount(codes[~held], minlength=codes.max() + 1) == 0):
             held[np.argmax(codes == code)] = False
-    training = design.rows[~held]
-    if len(training) < max(design.size, 2):
+    assert design.dataset
+    dataset = design.dataset.holding_out(held)
+    if len(dataset.training) < max(design.size, 2):
         message = _(
             "Holding out so many rows leaves {rows:,} to fit {terms:,} terms. Hold out fewer."
         )
-        raise InputError(message.format(rows=len(training), terms=design.size), "holdout")
-    held_out = replace(design, rows=design.rows[held]) if held.any() else None
-    return replace(design, rows=training, held_out=held_out)
+        raise InputError(message.format(rows=len(dataset.training), terms=design.size), "holdout")
+    return design.on(dataset)

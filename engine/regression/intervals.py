@@ -1,6 +1,6 @@
 """Student's t tests and intervals, for any fit that has standard errors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Vector
 from engine.i18n import _
+from engine.numerals import p_cell, rounded
 from engine.sheet import Cell, Sheet
 
 Columns = Sequence[tuple[str, Sequence[Cell] | NDArray[Any]]]  # each with its header
@@ -29,7 +30,7 @@ def t_test(coefficients: Vector, errors: Vector, freedom: int) -> tuple[Vector, 
 
 
 def percent(level: float) -> str:
-    return f"{100 * level:.10g}"
+    return rounded(100 * level, 10)
 
 
 def sheet_of(title: str, columns: Columns) -> Sheet:
@@ -54,11 +55,15 @@ def coefficient_sheet(
         (_("Coefficient"), coefficients),
         (_("Standard error"), errors),
         ("t", t),
-        ("p", p),
+        ("p", list(map(p_cell, p.tolist()))),
         (_("Lower {level}%").format(level=percent(level)), coefficients - margin),
         (_("Upper {level}%").format(level=percent(level)), coefficients + margin),
     ]
     return sheet_of(_("Coefficients"), [*columns, *extra])
+
+
+def predicted_by(method: str, target: str) -> str:
+    return _("Predicted {name} ({method})").format(name=target, method=method)
 
 
 def prediction_sheet(
@@ -71,13 +76,18 @@ def prediction_sheet(
     level: float = 0.95,
     *,
     notes: Sequence[Cell] | NDArray[Any] | None = None,
+    descents: Mapping[str, Vector] | None = None,
 ) -> Sheet:
-    """`errors` are those of the fitted mean at each row; `variance` is that of the residuals."""
+    """Least squares' predictions with their intervals, after those of `descents`, by name.
+
+    `errors` are those of the fitted mean at each row; `variance` is that of the residuals.
+    """
     t = critical_t(freedom, level)
     of_mean, of_value = t * errors, t * np.hypot(errors, np.sqrt(variance))
     shown = percent(level)
     columns: Columns = [
-        (_("Predicted {name}").format(name=target), predicted),
+        *((predicted_by(name, target), values) for name, values in (descents or {}).items()),
+        (predicted_by(_("Least squares"), target), predicted),
         (_("Lower {level}% for the mean").format(level=shown), predicted - of_mean),
         (_("Upper {level}% for the mean").format(level=shown), predicted + of_mean),
         (_("Lower {level}% for one value").format(level=shown), predicted - of_value),

@@ -5,23 +5,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Vector
+from engine.arrays import Indices, Vector
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
-from engine.regression.design import held_count, measure_checked
+from engine.regression.dataset import Dataset, held_count
+from engine.regression.design import measure_checked
 from engine.regression.intervals import critical_t, sheet_of
 from engine.regression.least_squares import Fit, least_squares
 from engine.regression.model import Design
 from engine.regression.report import information_criteria
 from engine.regression.terms import Term
 from engine.sheet import Sheet
+from engine.table import Column, Table
 
 MAX_LAGS = 60
 
 
 def lagged_design(
-    values: Vector, name: str, lags: int, holdout: float = 0.0, progress: Progress = unwatched
+    values: Vector,
+    name: str,
+    lags: int,
+    holdout: float = 0.0,
+    progress: Progress = unwatched,
+    row_numbers: Indices | None = None,
 ) -> Design:
     """Holds out the last `holdout` of the days, whatever the lags. `rows` index `values`."""
     if not 1 <= lags <= MAX_LAGS:
@@ -46,9 +53,10 @@ def lagged_design(
     terms = [
         Term(name, padded[lags - lag :][: len(values) + 1], lag=lag) for lag in range(lags + 1)
     ]
-    design = Design(tuple(terms[1:]), terms[0], days[:training])
-    if training < len(days):
-        design.held_out = replace(design, rows=days[training:])
+    column = Column(name, "number", values)
+    numbers = np.arange(1, len(values) + 1) if row_numbers is None else row_numbers
+    dataset = Dataset(Table(name, (column,), numbers), [column], days[:training], days[training:])
+    design = Design(tuple(terms[1:]), terms[0], days).on(dataset)
     measure_checked(design, "column", "column", progress)
     spreads = design.moments.spreads
     if not spreads[-1] or not spreads[:-1].any():

@@ -7,16 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
-from engine.i18n import _, ngettext
+from engine.i18n import _
 from engine.progress import Progress, unwatched
+from engine.regression.dataset import Dataset
 from engine.regression.moments import Moments, blocks, measure
 from engine.regression.terms import Rows, Term
 
 ALL = slice(None)
-
-
-def listed(items: Indices | list[str], most: int = 8) -> str:
-    return ", ".join(map(str, items[:most])) + (", …" if len(items) > most else "")
 
 
 @dataclass(eq=False)
@@ -28,8 +25,7 @@ class Design:
     rows: Indices  # rising
     intercept: bool = True
     held_out: "Design | None" = None
-    row_numbers: Indices | None = None  # where each row of the table stands in its file
-    left_out: Indices = field(default_factory=lambda: np.arange(0))  # rows with a missing value
+    dataset: Dataset | None = None  # none for rows that are only to be predicted
     categories: Mapping[str, list[str]] = field(default_factory=dict)  # the levels of each
     _moments: Moments | None = field(default=None, init=False, repr=False)
 
@@ -84,10 +80,15 @@ class Design:
                 return slice(span.start, span.stop, span.step)
         return self.rows[rows]
 
+    def on(self, dataset: Dataset) -> "Design":
+        """The same terms on its training rows, with a design for its held-out rows."""
+        held_out = replace(self, rows=dataset.held_out) if len(dataset.held_out) else None
+        return replace(self, rows=dataset.training, held_out=held_out, dataset=dataset)
+
     def file_rows(self, rows: Indices | None = None) -> Indices:
         """Where rows of the table (by default, the design's) stand in the file."""
-        rows = self.rows if rows is None else rows
-        return rows + 1 if self.row_numbers is None else self.row_numbers[rows]
+        assert self.dataset
+        return self.dataset.file_rows(self.rows if rows is None else rows)
 
     def matrix(self, rows: Rows = ALL) -> Matrix:
         """One column for each term but the intercept. An array of rows may have any shape."""
@@ -131,28 +132,3 @@ class Design:
         )
         design._moments = self._moments and self._moments.of([*kept, -1])
         return design
-
-    def rows_note(self) -> str:
-        held, missing = len(self.held_out or ()), len(self.left_out)
-        if missing and held:
-            message = ngettext(
-                "{used:,} of {total:,} rows used and {held:,} held out for testing; "
-                "row {rows} has a missing value.",
-                "{used:,} of {total:,} rows used and {held:,} held out for testing; "
-                "rows {rows} have missing values.",
-                missing,
-            )
-        elif missing:
-            message = ngettext(
-                "{used:,} of {total:,} rows used; row {rows} has a missing value.",
-                "{used:,} of {total:,} rows used; rows {rows} have missing values.",
-                missing,
-            )
-        elif held:
-            message = _("{used:,} of {total:,} rows used and {held:,} held out for testing.")
-        else:
-            message = _("All {total:,} rows used.")
-        rows = listed(self.file_rows(self.left_out))
-        return message.format(
-            used=len(self), total=len(self) + held + missing, held=held, rows=rows
-        )

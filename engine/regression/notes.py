@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.i18n import _, ngettext
+from engine.numerals import p_clause, rounded
 from engine.regression.least_squares import Fit
-from engine.regression.model import listed
 from engine.regression.residuals import Residuals
+from engine.wording import listed
 
 UNLIKELY = 0.01  # several checks are made, so each must be stricter than the usual 5%
 HIGH_INFLATION = 10
@@ -31,8 +32,8 @@ def notes_on(
         notes.append(_("The fit is exact, so t and p are undefined."))
     else:
         if significance > 0.05:
-            message = _("The features explain no more than chance might (p = {p:.2g}).")
-            notes.append(message.format(p=significance))
+            message = _("The features explain no more than chance might ({p}).")
+            notes.append(message.format(p=p_clause(significance)))
         notes += _on_overlap(fit, inflation)
         notes += _on_rows(fit, residuals)
         notes += _on_scatter(fit, residuals, robust)
@@ -58,9 +59,9 @@ def _on_overlap(fit: Fit, inflation: Vector) -> Iterator[str]:
     names = [term.name for term, vif in zip(terms, inflation, strict=True) if vif > HIGH_INFLATION]
     if names and len(fit.design.features) > 1:
         yield _(
-            "These terms largely repeat others (VIF up to {vif:.3g}), so their separate "
+            "These terms largely repeat others (VIF up to {vif}), so their separate "
             "coefficients are uncertain, though predictions are not harmed: {names}."
-        ).format(vif=inflation.max(), names=listed(names))
+        ).format(vif=rounded(inflation.max()), names=listed(names))
 
 
 def _on_rows(fit: Fit, residuals: Residuals) -> Iterator[str]:
@@ -107,9 +108,9 @@ def _on_scatter(fit: Fit, residuals: Residuals, robust: bool) -> Iterator[str]:
         )
     if _go_together(errors[1:], errors[:-1]):
         yield _(
-            "Each residual depends on the one before (Durbin-Watson {value:.2f}). If the rows "
+            "Each residual depends on the one before (Durbin-Watson {value}). If the rows "
             "are in time order, the standard errors and p-values cannot be trusted."
-        ).format(value=residuals.durbin_watson)
+        ).format(value=rounded(residuals.durbin_watson))
 
 
 def _standard(values: Vector) -> Vector:

@@ -1,7 +1,7 @@
 """Predictions for rows that the fit has not seen."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from engine.progress import Progress, unwatched
 from engine.regression.intervals import prediction_sheet
 from engine.regression.least_squares import Fit
 from engine.regression.model import ALL, Design
-from engine.regression.terms import Term, days_since, encode, present
+from engine.regression.terms import Term, days_since, encode
 from engine.sheet import Sheet, cell_text
 from engine.table import Column, Table
 
@@ -23,7 +23,11 @@ Flag = tuple[NDArray[np.bool_], str]  # some rows, and what to say of them
 
 
 def predictions(
-    fit: Fit, table: Table, level: float = 0.95, progress: Progress = unwatched
+    fit: Fit,
+    table: Table,
+    level: float = 0.95,
+    progress: Progress = unwatched,
+    descents: Mapping[str, Vector] | None = None,
 ) -> Sheet:
     """A row for each of the table's. One with a blank or an unseen category gets only a note."""
     trained = fit.design
@@ -33,7 +37,7 @@ def predictions(
     values: dict[str, Vector | Indices] = {}
     for column in columns:
         progress(0.0)
-        term, filled = terms[column.name], present(column)
+        term, filled = terms[column.name], column.present()
         flags = [(~filled, _("“{name}” has no value.").format(name=column.name))]
         if term.level is None:
             values[column.name] = numbers = _numbers(column, term, filled)
@@ -53,6 +57,12 @@ def predictions(
         np.flatnonzero(usable),
         trained.intercept,
     )
+
+    def by_descent(coefficients: Vector) -> Vector:
+        values = np.full(len(table), np.nan)
+        values[usable] = design.predict(coefficients)
+        return values
+
     predicted, leverage = np.full((2, len(table)), np.nan)
     with np.errstate(all="ignore"):  # far enough outside the range, a power overflows
         predicted[usable], leverage[usable] = fit.predict(design, progress)
@@ -65,6 +75,7 @@ def predictions(
             fit.freedom,
             level,
             notes=notes,
+            descents={name: by_descent(point) for name, point in (descents or {}).items()},
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Indices, Vector
 from engine.i18n import _
+from engine.numerals import p_cell
 from engine.progress import Progress, unwatched
 from engine.regression.intervals import coefficient_sheet, critical_t, percent, sheet_of, t_test
 from engine.regression.least_squares import Fit
@@ -124,9 +125,9 @@ class Report:
 
     def _anova_rows(self) -> list[list[Cell]]:
         fit, terms = self.fit, len(self.fit.design.predictors)
-        explained = fit.regression_sum
+        explained, (f, p) = fit.regression_sum, self.f_test
         return [
-            [_("Regression"), terms, explained, explained / terms, *self.f_test],
+            [_("Regression"), terms, explained, explained / terms, f, p_cell(p)],
             [_("Residual"), fit.freedom, fit.residual_sum, fit.variance],
             [_("Total"), terms + fit.freedom, fit.total_sum],
         ]
@@ -177,10 +178,13 @@ class Report:
         b, errors, level = fit.coefficients, fit.standard_errors, percent(self.level)
         t, p = t_test(b, errors * (not fit.is_exact), fit.freedom)
         usual, chosen = (critical_t(fit.freedom, each) * errors for each in (0.95, self.level))
-        table = np.column_stack([b, errors, t, p, b - usual, b + usual, b - chosen, b + chosen])
-        terms = [[name, *row] for name, row in zip(design.terms, table.tolist(), strict=True)]
+        limits = b - usual, b + usual, b - chosen, b + chosen
+        terms = list(
+            map(list, zip(design.terms, b, errors, t, map(p_cell, p), *limits, strict=True))
+        )
         intercept: list[Cell] = terms.pop(0)[1:] if design.intercept else [0]
         level = level if "." in level else f"{level}.0"
+        kind = _("Standard Error (classical)") if self.robust else _("Standard Error")
         # The labels that are not translated are in English in Chinese Excel too.
         rows: list[list[Cell]] = [
             ["SUMMARY OUTPUT"],
@@ -197,7 +201,7 @@ class Report:
             *self._anova_rows(),
             [],
             [
-                *(None, "Coefficients", _("Standard Error"), "t Stat", "P-value"),
+                *(None, "Coefficients", kind, "t Stat", "P-value"),
                 *("Lower 95%", "Upper 95%"),
                 _("Lower {level}%").format(level=level),
                 _("Upper {level}%").format(level=level),
@@ -205,6 +209,12 @@ class Report:
             ["Intercept", *intercept],
             *terms,
         ]
+        if self.robust:
+            note = _(
+                "As in Excel, the errors, t, p and limits on this sheet are classical. "
+                "The robust ones are on the sheet “{title}”."
+            )
+            rows += [[], [note.format(title=_("Coefficients (HC3 errors)"))]]
         return Sheet.of_rows(_("Report"), [], rows)
 
 

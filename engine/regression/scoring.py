@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.i18n import N_, _
+from engine.numerals import apart, p_clause
 from engine.progress import Progress, unwatched
 from engine.regression.model import Design
 from engine.regression.moments import blocks
@@ -99,24 +100,21 @@ class Comparison:
         elif self.beats_baseline:
             message = _(
                 "On {days:,} held-out days the model beats “{baseline}” by more than chance: "
-                "RMSE {rmse:.5g} against {other:.5g} (p = {p:.2g})."
+                "RMSE {rmse} against {other} ({p})."
             )
         elif self.rmse < self.baseline_rmse and not math.isnan(self.p):
             message = _(
                 "On {days:,} held-out days the model is ahead of “{baseline}”, but by no more "
-                "than chance: RMSE {rmse:.5g} against {other:.5g} (p = {p:.2g})."
+                "than chance: RMSE {rmse} against {other} ({p})."
             )
         else:
             message = _(
                 "On {days:,} held-out days the model does not beat “{baseline}”: "
-                "RMSE {rmse:.5g} against {other:.5g}."
+                "RMSE {rmse} against {other}."
             )
+        rmse, other = apart([self.rmse, self.baseline_rmse], 5)
         return message.format(
-            days=self.days,
-            baseline=_(self.baseline),
-            rmse=self.rmse,
-            other=self.baseline_rmse,
-            p=self.p,
+            days=self.days, baseline=_(self.baseline), rmse=rmse, other=other, p=p_clause(self.p)
         )
 
 

@@ -12,12 +12,11 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
 from engine.sheet import cell_text
-from engine.table import Column
+from engine.table import TEXT_BLOCK, Column
 
 Rows = Indices | slice
 
 MAX_TERMS = 2000
-TEXT_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +54,6 @@ class Term:
 
 def days_since(origin: np.datetime64, dates: NDArray[Any]) -> Vector:
     return (dates - origin) / np.timedelta64(1, "D")
-
-
-def present(column: Column) -> NDArray[np.bool_]:
-    """Which rows have a value that a model can use."""
-    if column.kind != "text":
-        return np.isfinite(column.values)
-    blocks = np.array_split(column.values, len(column.values) // TEXT_BLOCK + 1)
-    return np.concatenate([np.not_equal(block, np.array(None)) for block in blocks])
 
 
 def levels_of(column: Column, rows: Indices, progress: Progress = unwatched) -> list[str]:

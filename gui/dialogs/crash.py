@@ -3,6 +3,7 @@
 import logging
 import platform
 import traceback
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -37,7 +38,8 @@ class CrashReporter(QObject):
         if details in self._seen:  # an error in painting would come back with every frame
             return
         self._seen.add(details)
-        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # the dialog has the details all the same
+            self._log.parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(
             self._log, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
         )

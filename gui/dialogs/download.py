@@ -92,7 +92,7 @@ class DownloadDialog(QDialog):
         )
 
     def _done(self, table: Table) -> None:
-        self.chosen.emit(source_of(table))
+        self.chosen.emit(source_of(table, "download"))
         self.accept()
 
     def _refused(self, error: InputError) -> None:

@@ -1,69 +1,105 @@
-"""A run as an animated GIF: the timeline is played back, and the pictures are photographed."""
+"""A run as an animated GIF: copies of the plots replay it out of sight, and are photographed."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QRect, Qt, QTimer
+from PySide6.QtCore import QObject, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.atomic import atomic
-from engine.i18n import _
+from engine.i18n import _, language
+from engine.problems.result import Result
 from engine.progress import Progress
-from engine.wording import shortened
-from gui.playback import Playback
+from engine.wording import cut_short
+from gui.controller import Controller
 from gui.plots.picture import Picture
+from gui.tasks import Task
 from gui.theme import theme
 from gui.worker import OPENING
 
 FRAMES = 45
 CAPTION = 26  # pixels
+FILMING = 0.7  # of the work; the rest is encoding
+
+
+@dataclass(frozen=True)
+class Shot:
+    """How the user had one picture, which may be gone before the film is made."""
+
+    kind: type[Picture]
+    size: QSize
+    viewpoint: object
+
+    @classmethod
+    def of(cls, picture: Picture) -> "Shot":
+        return cls(type(picture), picture.size(), picture.viewpoint)
 
 
 class Recorder(QObject):
-    """One frame at a time, so that the window stays alive."""
+    """One frame at a time, so that the window stays alive. It lasts as long as its task."""
 
     def __init__(
         self,
-        parent: QObject,
-        playback: Playback,
-        pictures: list[Picture],
+        task: Task,
+        replay: Controller,
+        shots: list[Shot],
         done: Callable[[list[QImage]], None],
     ):
-        super().__init__(parent)
-        assert playback.race and playback.problem
-        self._playback, self._race, self._pictures, self._done = (
-            playback,
-            playback.race,
-            pictures,
-            done,
-        )
-        last = playback.race.step
-        self._title = shortened(playback.problem.statement()[0], 70)
-        steps = np.geomspace(OPENING, last + OPENING, FRAMES) - OPENING
+        super().__init__(task)
+        replay.setParent(self)
+        assert replay.playback.result
+        self._result: Result = replay.playback.result
+        self._task, self._replay, self._shots, self._done = task, replay, shots, done
+        steps = np.geomspace(OPENING, self._result.step + OPENING, FRAMES) - OPENING
         self._steps: list[int] = np.unique(steps.round().astype(int)).tolist()
+        self._pictures: list[Picture] = []
         self._frames: list[QImage] = []
+        self._look: object = None
         self._timer = QTimer(self, interval=10)
         self._timer.timeout.connect(self._shoot)
         self._timer.start()
-        playback.seek(0)
+        task.ended.connect(self._pack_up)
 
     def _shoot(self) -> None:
-        if self._playback.race is not self._race:  # the user has moved on
-            self.deleteLater()
+        if self._look != (look := (theme(), language())):  # a film keeps to one of each
+            self._look = look
+            self._set_up()
             return
         if any(picture.jobs.busy for picture in self._pictures):
             return
-        self._playback.seek(self._steps[len(self._frames)])
         self._frames.append(self._frame())
-        if len(self._frames) == len(self._steps):
-            self._timer.stop()
-            self.deleteLater()
+        self._task.prepared = FILMING * len(self._frames) / len(self._steps)
+        if len(self._frames) < len(self._steps):
+            self._replay.playback.seek(self._steps[len(self._frames)])
+        else:
+            self._pack_up()
             self._done(self._frames)
 
+    def _set_up(self) -> None:
+        self._close_pictures()
+        self._frames = []
+        self._replay.playback.seek(0)
+        for shot in self._shots:
+            self._pictures.append(picture := shot.kind(self._replay))
+            picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            picture.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+            picture.resize(shot.size)
+            picture.show()
+            picture.viewpoint = shot.viewpoint
+
+    def _pack_up(self) -> None:
+        self._timer.stop()
+        self._close_pictures()
+
+    def _close_pictures(self) -> None:
+        while self._pictures:
+            picture = self._pictures.pop()
+            picture.hide()
+            picture.deleteLater()
+
     def _frame(self) -> QImage:
-        for picture in self._pictures:
-            picture.catch_up()
         images = [picture.image(scale=1) for picture in self._pictures]
         width, height = sum(i.width() for i in images), max(i.height() for i in images)
         frame = QImage(width, height + CAPTION, QImage.Format.Format_RGB888)
@@ -75,15 +111,15 @@ class Recorder(QObject):
                 left += image.width()
             painter.setPen(QColor(theme().text))
             caption = _("step {step:,} of {last:,}").format(
-                step=self._playback.step, last=self._race.step
+                step=self._replay.playback.step, last=self._result.step
             )
             line, middle = QRect(10, 0, width - 20, CAPTION), Qt.AlignmentFlag.AlignVCenter
             painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, caption)
-            painter.drawText(line, middle, self._title)
+            painter.drawText(line, middle, cut_short(self._result.problem.statement()[0], 70))
         return frame
 
 
-def write_gif(path: Path, frames: list[QImage], progress: Progress) -> None:
+def write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
     from PIL import Image
 
     images: list[Image.Image] = []

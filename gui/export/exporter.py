@@ -5,119 +5,152 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
+from engine.atomic import check_target
 from engine.errors import InputError
 from engine.export.bundle import workbook_sheets
 from engine.export.workbook import write_csv, write_workbook
 from engine.i18n import N_, _
 from engine.problems.registry import TITLES
+from engine.problems.result import Result
 from engine.progress import Progress
 from engine.sheet import Sheet
-from gui.jobs import Jobs
+from gui.controller import Controller
+from gui.document import Document
 from gui.problem_tab import ProblemTab
 from gui.tables.views import TableView
-from gui.widgets import ask_where_to_save, literal, message_box
+from gui.tasks import Task, Tasks
+from gui.widgets import ask_where_to_save, literal
+
+# It starts the work of a task. It holds all that it needs, and none of the tab's widgets.
+Writer = Callable[[Task, Path], None]
 
 
 @dataclass(frozen=True)
 class Export:
     label: str
     suffix: str
-    write: Callable[["Exporter", Path], None]
+    writer: Callable[["Exporter"], Writer]
     is_possible: Callable[["Exporter"], bool]
 
 
 class Exporter:
-    def __init__(self, tab: ProblemTab, jobs: Jobs):
-        self.tab, self._jobs = tab, jobs
-        self._page, self._playback = tab.controller.page, tab.controller.playback
+    def __init__(self, tab: ProblemTab, document: Document):
+        self.tab, self._document = tab, document
+        self._controller, self._window, self._tasks = tab.controller, tab.window(), Tasks.of(tab)
+        self._title = _(TITLES[tab.controller.key])
 
     def fill(self, menu: QMenu) -> None:
         if not self.has_run():
             menu.addAction(_("Press Run first, to export a run.")).setEnabled(False)
         for export in EXPORTS.values():
-            action = menu.addAction(_(export.label), partial(self._ask, export))
-            action.setEnabled(export.is_possible(self) and not self._jobs.busy)
+            action = menu.addAction(_(export.label), partial(self.start, export))
+            action.setEnabled(export.is_possible(self))
         menu.addSeparator()
         for picture in self.tab.pictures:
             picture.fill_menu(menu.addMenu(literal(picture.accessibleName())))
 
+    def start(self, export: Export, path: Path | None = None) -> Task | None:
+        """What is shown now is what is written, whatever happens while the dialog is up."""
+        if not export.is_possible(self):  # a load ended while the menu was open
+            return None
+        writer, kind = export.writer(self), export.suffix[1:].upper()
+        if not (path := path or ask_where_to_save(self._window, self._title + export.suffix, kind)):
+            return None
+        task = self._tasks.begin(_("Exporting “{name}”…").format(name=path.name), is_export=True)
+        try:
+            check_target(path, filter(None, [*self._document.files_read(), self._document.path]))
+        except InputError as error:
+            task.fail(error)
+        else:
+            writer(task, path)
+        return task
+
     def has_run(self) -> bool:
-        return bool(self._playback.verdicts) and not self.tab.controller.is_stale
+        return self._controller.playback.result is not None and not self._controller.is_stale
 
     def has_table(self) -> bool:
         return isinstance(self.tab.tables.view, TableView)
 
     def has_data(self) -> bool:
-        return self._page.table is not None
+        return self._controller.page.table is not None
 
-    def workbook(self, path: Path) -> None:
-        frame = self._playback.frame
-        assert frame
-        sheets = workbook_sheets(self._page, frame.problem, frame.race)
-        self._write(lambda progress: write_workbook(path, sheets, progress))
+    @property
+    def _result(self) -> Result:
+        assert self._controller.playback.result
+        return self._controller.playback.result
 
-    def pdf(self, path: Path) -> None:
-        from gui.export.pdf import write_pdf
+    def workbook(self) -> Writer:
+        sheets = workbook_sheets(self._controller.page, self._result)
+        return _on_a_thread(lambda path, progress: write_workbook(path, sheets, progress))
 
-        self._playback.seek(2**31)
-        frame, title = self._playback.frame, _(TITLES[self.tab.controller.key])
-        assert frame
+    def pdf(self) -> Writer:
+        from gui.export.pdf import Report
+
+        self._controller.playback.seek(self._result.step)
         pictures = {picture.accessibleName(): picture.image(2.5) for picture in self.tab.pictures}
-        self._write(
-            lambda progress: write_pdf(path, title, self._page, frame.problem, frame.race, pictures)
+        return _on_a_thread(
+            Report(self._title, self._controller.page, self._result, pictures).write
         )
 
-    def gif(self, path: Path) -> None:
-        from gui.export.animation import Recorder, write_gif
+    def gif(self) -> Writer:
+        from gui.export.animation import Recorder, Shot, write_gif
 
-        def write(frames: list[QImage]) -> None:
-            self._write(lambda progress: write_gif(path, frames, progress))
+        tab, shown, result = self.tab, self._controller, self._result
+        shots = [Shot.of(each) for each in tab.pictures if tab.picture_row.isAncestorOf(each)]
+        key, page, plane, focus = shown.key, shown.page, shown.plane, shown.playback.focus
 
-        moving = [each for each in self.tab.pictures if self.tab.picture_row.isAncestorOf(each)]
-        Recorder(self.tab, self._playback, moving, write)
+        def film(task: Task, path: Path) -> None:
+            replay = Controller(task, key, page, result)
+            replay.plane, replay.playback.focus = plane, focus
+            Recorder(
+                task,
+                replay,
+                shots,
+                lambda frames: _on_a_thread(partial(write_gif, frames))(task, path),
+            )
 
-    def script(self, path: Path) -> None:
+        return film
+
+    def script(self) -> Writer:
         from engine.export.script import write_script
 
-        frame = self._playback.frame
-        assert frame
-        self._write(lambda progress: write_script(path, frame.problem, frame.race, progress))
+        result = self._result
+        return _on_a_thread(lambda path, progress: write_script(path, result, progress))
 
-    def table(self, path: Path) -> None:
+    def table(self) -> Writer:
         view = self.tab.tables.view
         assert isinstance(view, TableView)
-        self._write_sheet(path, view.sheet)
+        return _on_a_thread(partial(_write_sheet, view.sheet))
 
-    def steps(self, path: Path) -> None:
-        frame = self._playback.frame
-        assert frame
-        self._write_sheet(path, frame.problem.steps_sheet(frame.lane))
+    def steps(self) -> Writer:
+        problem, run = self._result.problem, self._result.runs[self._controller.playback.focus]
+        return _on_a_thread(
+            lambda path, progress: _write_sheet(problem.steps_sheet(run), path, progress)
+        )
 
-    def data(self, path: Path) -> None:
-        assert self._page.table
-        self._write_sheet(path, self._page.table.sheet(numbered=False))
+    def data(self) -> Writer:
+        assert self._controller.page.table
+        return _on_a_thread(
+            partial(_write_sheet, self._controller.page.table.sheet(numbered=False))
+        )
 
-    def _write_sheet(self, path: Path, sheet: Sheet) -> None:
-        if path.suffix.lower() == ".xlsx":
-            self._write(lambda progress: write_workbook(path, [sheet], progress))
-        else:
-            self._write(lambda progress: write_csv(path, sheet, progress))
 
-    def _write(self, task: Callable[[Progress], None]) -> None:
-        window = self.tab.window()
+def _on_a_thread(write: Callable[[Path, Progress], None]) -> Writer:
+    def start(task: Task, path: Path) -> None:
+        task.run(
+            partial(write, path), lambda nothing: _("Exported “{name}”.").format(name=path.name)
+        )
 
-        def refused(error: InputError) -> None:
-            message_box(window, str(error), QMessageBox.Icon.Warning).open()
+    return start
 
-        self._jobs.start(task, lambda nothing: None, refused, _("Exporting…"))
 
-    def _ask(self, export: Export) -> None:
-        name = _(TITLES[self.tab.controller.key]) + export.suffix
-        if path := ask_where_to_save(self.tab, name, export.suffix[1:].upper()):
-            export.write(self, path)
+def _write_sheet(sheet: Sheet, path: Path, progress: Progress) -> None:
+    if path.suffix.lower() == ".xlsx":
+        write_workbook(path, [sheet], progress)
+    else:
+        write_csv(path, sheet, progress)
 
 
 EXPORTS = {

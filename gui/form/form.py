@@ -1,6 +1,6 @@
 """Lays out the editors of some Settings, reads them, and marks the one that is wrong."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -43,10 +43,12 @@ class Form(QWidget):
     """It owns its lines, and whoever uses it arranges them."""
 
     typed = Signal(object, str)  # Settings or an InputError, and the setting that was edited
+    edited = Signal(object, object, str)  # Settings, an InputError for each bad field, and a name
 
     def __init__(self, kind: type[Settings], editors: Editors):
         super().__init__()
-        self._kind = kind
+        self._settings: Settings | None = None  # the last good value of every field
+        self._wrong: set[str] = set()  # the lines that hold something else
         self.lines: dict[str, Line] = {}
         self._served: dict[str, str] = {}
         for name, spec in kind.inputs():
@@ -60,9 +62,15 @@ class Form(QWidget):
             editor.changed.connect(self._edited)
             self.lines[name] = Line(editor)
 
-    def put(self, settings: Settings) -> None:
-        for line in self.lines.values():
-            line.editor.write(settings)
+    def put(self, settings: Settings, kept: Sequence[InputError] = ()) -> None:
+        """Rewrites only what differs, and not the fields with these errors: someone is typing."""
+        old = dict(self._settings or ())
+        stale = {self._line_of(n) for n, value in settings if n not in old or old[n] != value}
+        still_wrong = {self._line_of(error.field) for error in kept}
+        for name, line in self.lines.items():
+            if name in (stale | self._wrong) - still_wrong:
+                line.editor.write(settings)
+        self._settings, self._wrong = settings, still_wrong
         self.hide_idle(settings)
 
     def hide_idle(self, settings: Settings) -> None:
@@ -71,8 +79,7 @@ class Form(QWidget):
 
     def mark(self, error: InputError | None) -> Line | None:
         """Gives the line that the error belongs to."""
-        name = error.field.partition(".")[0] if error else ""
-        wrong = self.lines.get(self._served.get(name, name))
+        wrong = self.lines.get(self._line_of(error.field)) if error else None
         for line in self.lines.values():
             line.editor.mark(error if line is wrong else None)
             tell(line.complaint, str(error) if line is wrong else "")
@@ -80,16 +87,20 @@ class Form(QWidget):
             wrong.show()
         return wrong
 
+    def _line_of(self, field: str) -> str:
+        name = field.partition(".")[0]
+        return self._served.get(name, name)
+
     def _edited(self) -> None:
+        assert self._settings
         values: dict[str, Any] = {}
         for line in self.lines.values():
             values |= line.editor.read(values)
-        result: Settings | InputError
-        try:
-            result = self._kind.checked(values)
-        except InputError as error:
-            result = error
-        self.typed.emit(result, self.sender().objectName())
+        self._settings, errors = self._settings.salvaged(values)
+        self._wrong = {self._line_of(error.field) for error in errors}
+        name = self.sender().objectName()
+        self.typed.emit(errors[0] if errors else self._settings, name)
+        self.edited.emit(self._settings, errors, name)
 
 
 def _plain_editor(spec: Input, info: FieldInfo) -> type[Editor]:

@@ -18,7 +18,7 @@ from gui.theme import faded, theme
 from gui.typeset import Typeset
 from gui.widgets import column, label, literal, menu_button, row
 
-MOST_LINES = 4
+MOST_LINES = 6
 
 
 class FormulaField(QPlainTextEdit):
@@ -50,8 +50,14 @@ class FormulaField(QPlainTextEdit):
         self.insertPlainText(" ".join(source.text()[:20_000].split()))
 
     def _fit(self) -> None:
-        lines = min(max(round(self.document().size().height()), 1), MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 15)
+        """Left to Qt, a scroll bar narrows the text, which grows the field, which ends the bar."""
+        lines = max(round(self.document().size().height()), 1)
+        bars = Qt.ScrollBarPolicy
+        self.setHorizontalScrollBarPolicy(bars.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(
+            bars.ScrollBarAlwaysOn if lines > MOST_LINES else bars.ScrollBarAlwaysOff
+        )
+        self.setFixedHeight(min(lines, MOST_LINES) * self.fontMetrics().lineSpacing() + 15)
 
 
 class FormulaEditor(Editor):

@@ -53,7 +53,7 @@ class ProblemForm(Form):
         )
         self.setLayout(layout)
         self.unfold(False)
-        self.typed.connect(controller.type_in)
+        self.edited.connect(controller.type_in)
         controller.replaced.connect(self._replaced)
         controller.status_changed.connect(self._adapt)
         self._replaced()
@@ -72,7 +72,7 @@ class ProblemForm(Form):
         self.unfold(self.more.isHidden())
 
     def _replaced(self) -> None:
-        self.put(self._controller.settings)
+        self.put(self._controller.settings, self._controller.typing_errors)
         self._adapt()
 
     def _adapt(self) -> None:

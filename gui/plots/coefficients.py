@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.optimize.race import Lane
-from engine.sheet import rounded
 from engine.wording import told_apart
 from gui.controller import Controller
 from gui.playback import Frame, fitting

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from engine.arrays import Matrix, Vector
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.optimize.relief import Relief, survey
-from engine.sheet import rounded
 from gui.controller import Controller
 from gui.playback import Frame
 from gui.plots.curve import typed_from_pixel

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 
 from engine.arrays import Vector
 from engine.i18n import _
-from engine.sheet import rounded
+from engine.numerals import rounded
 from gui.playback import Frame
 from gui.plots.ink import Ink
 from gui.plots.plot import REACH, Plot, Span, span_of

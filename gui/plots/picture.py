@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QImage, QPainter
@@ -42,6 +43,13 @@ class Picture(View):
     def export_size(self) -> QSize:
         rows = math.ceil(len(self._key()) / max(self.page_size.width() // KEY.width(), 1))
         return self.page_size + QSize(0, rows * KEY.height())
+
+    @property
+    def viewpoint(self) -> Any:
+        """How the user has zoomed or turned it, which another picture of its kind can take."""
+
+    @viewpoint.setter
+    def viewpoint(self, viewpoint: Any) -> None: ...
 
     def paint_page(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -94,11 +102,11 @@ class Picture(View):
         QGuiApplication.clipboard().setImage(self.image())
 
     def ask_to_save(self, suffix: str) -> None:
-        if path := ask_where_to_save(self, self.accessibleName() + suffix, _("Pictures")):
+        if path := ask_where_to_save(self.window(), self.accessibleName() + suffix, _("Pictures")):
             try:
                 self.save(path)
             except InputError as error:
-                message_box(self, str(error), QMessageBox.Icon.Warning).open()
+                message_box(self.window(), str(error), QMessageBox.Icon.Warning).open()
 
     def fill_menu(self, menu: QMenu) -> None:
         menu.addAction(_("Copy picture"), self.copy)

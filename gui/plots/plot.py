@@ -130,6 +130,16 @@ class Plot(Picture):
     def reset(self, frame: Frame) -> None:
         self.is_held = False
 
+    @property
+    def viewpoint(self) -> Any:
+        return self.box.viewRange() if self.is_held else None
+
+    @viewpoint.setter
+    def viewpoint(self, ranges: Any) -> None:
+        if ranges:
+            self.is_held = True
+            self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+
     def reset_view(self) -> None:
         self.is_held = False
         self.catch_up()

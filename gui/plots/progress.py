@@ -35,7 +35,7 @@ class StepPlot(Plot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         """Of the whole run, so that scrubbing neither moves the axes nor measures it again."""
-        extent = frame.lane, frame.race.step, len(self.controller.playback.verdicts)
+        extent = frame.lane, frame.race.step, frame.result
         if self._measured is None or self._measured[0] != extent:
             self._measured = extent, self._measure(frame)
         return self._measured[1]
@@ -139,7 +139,7 @@ class GapPlot(StepPlot):
         return _("{value} − minimum").format(value=frame.problem.value_name), Log()
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
-        trace, floor = frame.drawn(lane, step), frame.problem.floor_near(lane)
+        trace, floor = frame.drawn(lane, step), frame.floor_of(lane)
         if floor is None or frame.problem.floor is None:
             return trace.steps, np.maximum(trace.slopes, 1e-16 * trace.slopes[0] or 1e-16)
         floor = min(floor, lane.history.lowest)  # it may have found a deeper valley

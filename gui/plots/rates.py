@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from engine.i18n import N_, _
+from engine.numerals import rounded
 from engine.optimize.explorer import RateMap, explore, explored_method
-from engine.sheet import rounded
 from gui.playback import Frame
 from gui.plots.ink import Ink
 from gui.plots.plot import Plot, Span, span_of

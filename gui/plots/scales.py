@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 
 from engine.arrays import Vector
-from engine.sheet import rounded
+from engine.numerals import rounded
 
 Tick = tuple[float, str]  # its place on the axis, and its label
 DAY = 86_400
@@ -34,7 +34,7 @@ class Linear:
         if digits > 15:
             return []
         places = gap * np.arange(math.ceil(low / gap), math.floor(high / gap) + 1)
-        return [(place, rounded(place + 0.0, max(digits, 2))) for place in places.tolist()]
+        return [(place, rounded(place, max(digits, 2))) for place in places.tolist()]
 
 
 class Stretched(Linear):

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Matrix, Vector
 from engine.i18n import _
+from engine.numerals import rounded
 from engine.optimize.relief import Relief, survey
 from engine.progress import Progress
-from engine.sheet import rounded
 from gui.controller import Controller
 from gui.playback import Frame
 from gui.plots.ink import Ink, pen, polygon
@@ -92,6 +92,14 @@ class SurfacePlot(Picture):
 
             self.compute(build, keep=True)
         self.update(self._stage.geometry())
+
+    @property
+    def viewpoint(self) -> tuple[float, float, float]:
+        return self.turn, self.tilt, self.zoom
+
+    @viewpoint.setter
+    def viewpoint(self, angles: tuple[float, float, float]) -> None:
+        self._look(*angles)
 
     def reset_view(self) -> None:
         self._look(*HOME)

@@ -1,6 +1,6 @@
 """The tables of a fit: its report, and its predictions."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from engine.wording import shortened
 from gui.controller import Controller
 from gui.playback import Frame, fitting
 from gui.tables.views import TableView
+from gui.tasks import Tasks
 from gui.widgets import (
     ask_what_to_open,
     button,
@@ -64,7 +65,7 @@ class ReportView(TableView):
 
 
 class PredictView(TableView):
-    """Least-squares predictions for one typed row, or for the rows of another file."""
+    """Predictions for one typed row, or for the rows of another file."""
 
     def __init__(self, controller: Controller):
         super().__init__(controller, digits=7)
@@ -72,7 +73,6 @@ class PredictView(TableView):
         self._inputs: dict[str, Kind] = {}
         self._grid = QFormLayout()
         self._complaint, self._warning = label(role="note"), label(role="doubt")
-        self._doubts: Sequence[str] = ()
         self.open = button(
             _("Open a file…"), self._ask_for_file, "link", _("Predict all its rows.")
         )
@@ -80,9 +80,10 @@ class PredictView(TableView):
         self.add_words(heading, self._grid, self._warning, self._complaint)
         self.columns.setDirection(QBoxLayout.Direction.RightToLeft)
         self.columns.setStretch(0, 7)
+        controller.edited.connect(self._follow)
 
     def subject(self, frame: Frame) -> Hashable:
-        return frame.problem.identity, self.controller.page.new_rows
+        return frame.problem.identity, frame.result, self.controller.page.new_rows
 
     def reset(self, frame: Frame) -> None:
         problem, rows = fitting(frame), self.controller.page.new_rows
@@ -96,13 +97,15 @@ class PredictView(TableView):
             self.jobs.cancel()
             self.found, self.notice = None, _(_INVITATION)
         else:
-            self.compute(lambda progress: problem.predictions(rows, progress), keep=True)
+            runs = frame.result.runs if frame.result else ()
+            self.compute(lambda progress: problem.predictions(rows, runs, progress), keep=True)
 
     def advance(self, frame: Frame) -> None:
         sheet, warning = self.found or Sheet("", [], []), ""
         if len(sheet) == 1:  # one row reads better down the page
             *lines, note = zip(sheet.headers, (cells[0] for cells in sheet.columns), strict=True)
-            sheet, warning = Sheet.of_rows(sheet.title, [], lines[-5:]), str(note[1])
+            answers = lines[1 + len(self._inputs) :]  # the row's number and inputs come first
+            sheet, warning = Sheet.of_rows(sheet.title, [], answers), str(note[1])
         elif flagged := len(sheet) and np.count_nonzero(np.asarray(sheet.columns[-1])):
             warning = ngettext(
                 "{count:,} row needs attention: see the last column.",
@@ -110,7 +113,9 @@ class PredictView(TableView):
                 int(flagged),
             ).format(count=flagged)
         self.table.show_sheet(sheet)
-        tell(self._warning, "\n".join(filter(None, [warning, *self._doubts])))
+        file = self.controller.new_rows_source
+        doubts = file.receipt.doubts() if file else []
+        tell(self._warning, "\n".join(filter(None, [warning, *doubts])))
         tell(self._complaint, self.notice)
         restyle(self._complaint, "role", "error" if self._is_refused else "note")
 
@@ -127,23 +132,17 @@ class PredictView(TableView):
 
             return load_like(path, trained, progress)
 
-        tell(self._complaint, _("Reading the table…"))
-        self.jobs.start(
-            read, lambda new: self._use_rows(new.table, new.receipt.doubts()), self._not_computed
-        )
+        task = Tasks.of(self).begin(_("Opening “{name}”…").format(name=path.name))
+        self.controller.destroyed.connect(task.cancel)
+        task.run(read, self.controller.take_new_rows)
 
     @property
     def _is_refused(self) -> bool:
         return bool(self.notice) and self.notice != _(_INVITATION)
 
     def _ask_for_file(self) -> None:
-        if path := ask_what_to_open(self, [table_filter()]):
+        if path := ask_what_to_open(self.window(), [table_filter()]):
             self.open_file(path)
-
-    def _use_rows(self, rows: Table | None, doubts: Sequence[str] = ()) -> None:
-        self._doubts = doubts
-        self.controller.attach(new_rows=rows)
-        self.catch_up()
 
     def _lay_out(self, inputs: dict[str, Kind], table: Table) -> None:
         self._inputs, self.fields = inputs, {}
@@ -179,4 +178,6 @@ class PredictView(TableView):
             self.jobs.cancel()
             self._not_computed(error)
             return
-        self._use_rows(Table("", columns, np.ones(1, int)) if all(texts.values()) else None)
+        self.controller.attach(
+            new_rows=Table("", columns, np.ones(1, int)) if all(texts.values()) else None
+        )

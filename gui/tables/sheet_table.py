@@ -1,18 +1,30 @@
 """Shows a Sheet. Cells are read only as they scroll into view, so a million rows cost nothing."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from itertools import chain
+from typing import Any, ClassVar
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QByteArray,
+    QItemSelectionModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    Qt,
+)
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFont,
+    QFontMetrics,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
     QPainter,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -25,9 +37,10 @@ from PySide6.QtWidgets import (
 
 from engine.export.clipboard import tab_separated
 from engine.i18n import _
+from engine.numerals import is_figure
 from engine.progress import Progress
 from engine.sheet import Cell, Sheet, cell_text
-from gui.jobs import Jobs
+from gui.tasks import Task, Tasks
 from gui.theme import theme
 from gui.widgets import icon, tooltip
 
@@ -71,6 +84,15 @@ class SheetModel(QAbstractTableModel):
     def text(self, index: Index) -> str:
         return self.sheet.text(self.cell(index), index.column(), self.digits)
 
+    def fitted(self, index: Index, metrics: QFontMetrics, room: int) -> str:
+        """A number gives up digits by rounding, and then gives way whole. It is never cut."""
+        text, cell = self.text(index), self.cell(index)
+        if not is_figure(text):
+            return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+        fewer = range(self.digits - 1, 2, -1) if isinstance(cell, float) else ()
+        texts = chain([text], (self.sheet.text(cell, index.column(), each) for each in fewer), "…")
+        return next((each for each in texts if metrics.horizontalAdvance(each) <= room), "")
+
     def rowCount(self, parent: Index | None = None) -> int:
         return self._rows
 
@@ -108,7 +130,7 @@ class _Cells(QStyledItemDelegate):
 
     def __init__(self, table: "SheetTable"):
         super().__init__(table)
-        self._model = table.sheet_model
+        self._model, self._viewport = table.sheet_model, table.viewport()
         self._bold = QFont(table.font())
         self._bold.setWeight(QFont.Weight.DemiBold)
 
@@ -127,14 +149,16 @@ class _Cells(QStyledItemDelegate):
             rect.setLeft(rect.left() + SWATCH)
         painter.setFont(self._bold if index.row() in model.headings else option.font)
         painter.setPen(QColor(look.text))
-        text = painter.fontMetrics().elidedText(
-            text, Qt.TextElideMode.ElideMiddle, rect.width() + 2
-        )
+        # A column at the edge of the view has only so much room, however wide it is.
+        rect = rect.intersected(self._viewport.rect().adjusted(0, -rect.height(), 0, rect.height()))
+        text = model.fitted(index, painter.fontMetrics(), rect.width() + 2)
         side = RIGHT if model.is_numeric[index.column()] else LEFT
         painter.drawText(rect, side | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, text)
 
 
 class SheetTable(QTableView):
+    _latest_copy: ClassVar[Task | None] = None  # there is one clipboard
+
     def __init__(self, digits: int = 10):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
@@ -150,7 +174,21 @@ class SheetTable(QTableView):
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(10)
         rows.setDefaultSectionSize(max(self.fontMetrics().height() + 3, 21))
-        self._copying = Jobs(self)
+        self.horizontalHeader().setDefaultSectionSize(
+            self.fontMetrics().horizontalAdvance("0" * (digits + 7))
+        )
+        # To paint itself, a header asks of every row whether it is selected. Its own has none.
+        for header in (self.horizontalHeader(), rows):
+            header.setSelectionModel(QItemSelectionModel(self.sheet_model, self))
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:  # the columns at the edges have more room or less
+            self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.viewport().update()
 
     @property
     def sheet(self) -> Sheet:
@@ -179,12 +217,26 @@ class SheetTable(QTableView):
         sheet, spans = self.sheet, list(self.selectionModel().selection())  # type: ignore[call-overload]
         rows = [range(s.top(), s.bottom() + 1) for s in spans] or [range(len(sheet))]
         columns = sorted({c for s in spans for c in range(s.left(), s.right() + 1)})
-        chosen = np.unique(np.concatenate([np.arange(r.start, r.stop) for r in rows]))
 
-        def text(progress: Progress) -> str:
-            return tab_separated(sheet, chosen, columns or range(len(sheet.columns)), progress)
+        def gather(progress: Progress) -> QByteArray:
+            # Built here, piece by piece: handing Qt one long string would stall the window.
+            text = QByteArray()
+            for piece in tab_separated(sheet, rows, columns or range(len(sheet.columns)), progress):
+                text.append(piece.encode(errors="replace"))
+            return text
 
-        self._copying.start(text, QGuiApplication.clipboard().setText)
+        def deliver(text: QByteArray) -> str:
+            if SheetTable._latest_copy is not task:
+                return ""
+            content = QMimeData()
+            content.setData("text/plain", text)
+            QGuiApplication.clipboard().setMimeData(content)
+            return _("Copied.")
+
+        if SheetTable._latest_copy:
+            SheetTable._latest_copy.cancel()
+        task = SheetTable._latest_copy = Tasks.of(self).begin(_("Copying…"))
+        task.run(gather, deliver)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -1,6 +1,7 @@
 """The tables under the plots: results, steps and data."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine.arrays import Indices
 from engine.i18n import _
 from engine.optimize.working import working
 from engine.sheet import Sheet
+from engine.wording import cut_short
 from gui.controller import Controller
 from gui.playback import Frame
 from gui.tables.sheet_table import SheetTable
@@ -59,7 +61,7 @@ class Conclusion(QWidget):
 
     def put(self, name: str, text: str) -> None:
         self.name.setText(name)
-        self.line.setText(text if len(text) < 400 else text[:400] + "…")
+        self.line.setText(cut_short(text, 400))
 
 
 class ResultsView(TableView):
@@ -73,8 +75,8 @@ class ResultsView(TableView):
 
     def advance(self, frame: Frame) -> None:
         self.show_colours(frame)
-        self.table.show_sheet(frame.problem.results(frame.race, frame.step))
-        lines = frame.problem.conclusions(frame.lane, frame.step, digits=7)
+        self.table.show_sheet(frame.problem.results(frame.standing))
+        lines = frame.problem.conclusions(frame.run, digits=7)
         self.panel.setVisible(self.has_words())
         for place, conclusion in enumerate(self.conclusions):
             conclusion.setVisible(place < len(lines))
@@ -86,7 +88,7 @@ class ResultsView(TableView):
 
     def _copy(self, place: int) -> None:
         if frame := self.frame:
-            lines = frame.problem.conclusions(frame.lane, frame.step, digits=None)
+            lines = frame.problem.conclusions(frame.run, digits=None)
             QGuiApplication.clipboard().setText(lines[place][1])
 
     def _focus_on(self, index: QModelIndex) -> None:
@@ -117,7 +119,7 @@ class StepsView(TableView):
         problem, lane = frame.problem, frame.lane
         if self._listed != (listed := (lane, lane.history.trace.last_step)):
             self._listed = listed
-            self.table.show_sheet(problem.steps_sheet(lane))
+            self.table.show_sheet(problem.steps_sheet(replace(frame.run, trace=lane.history.trace)))
         place = max(int(self._steps.searchsorted(frame.step, side="right")) - 1, 0)
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):

@@ -55,7 +55,7 @@ class ScoresView(TableView):
         if wanted != self._scored and not self.jobs.busy:
             self._scored = wanted
             self.compute(
-                lambda progress: (problem.scores(frame.race, frame.step), problem.outlook()),
+                lambda progress: (problem.scores(frame.standing), problem.outlook()),
                 keep=True,
             )
         if self.found:

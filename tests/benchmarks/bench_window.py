@@ -121,7 +121,7 @@ def flat_out(window, folder):
         shares.append(playback.race.step / headless.step)
         began = time.perf_counter()
         tab.controller.stop()
-        until(lambda playback=playback: playback.verdicts)
+        until(lambda playback=playback: playback.result)
         stops.append(time.perf_counter() - began)
         settle()
         with Watch(tab.pictures[0]) as watch:
@@ -197,7 +197,7 @@ def waiting(window, folder):
         yield timed(f"1,000,000 x 11: show {view}", lambda view=view: show(tab, view))
     project = folder / "large.dlab"
     yield timed("1,000,000 x 11: save the project", lambda: window.document.save(project))
-    yield timed("1,000,000 x 11: open the project", lambda: window.document.open(project))
+    yield timed("1,000,000 x 11: open the project", lambda: window.files.open(project))
     tab = use(window, "regression", random_table(20_000, 10))
     run(tab)
     for suffix in ("png", "svg"):
@@ -206,11 +206,11 @@ def waiting(window, folder):
             f"20,000 x 11: a plot as {suffix.upper()}", lambda p=path: tab.pictures[0].save(p)
         )
     for name in ("workbook", "pdf", "gif", "script", "steps", "data"):
-        export, exporter = EXPORTS[name], Exporter(tab, window.exports)
+        export, exporter = EXPORTS[name], Exporter(tab, window.document)
         path = folder / f"{name}{export.suffix}"
 
         def write(export=export, exporter=exporter, path=path):
-            export.write(exporter, path)
+            exporter.start(export, path)
             until(path.exists, timeout=600)
 
         yield timed(f"20,000 x 11: {export.label.rstrip('…')}", write)

@@ -1,4 +1,6 @@
 import math
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +9,8 @@ import openpyxl
 import pytest
 
 from engine.cli.commands import run
+from engine.cli.failures import in_one_line
+from engine.numerals import rounded
 from engine.project.file import save_project
 from engine.project.lessons import EXERCISES
 from engine.project.model import Project
@@ -169,3 +173,99 @@ def test_the_commands_load_no_qt():
     )
     assert b"engine.problems.linear" in ran.stderr
     assert b"PySide6" not in ran.stderr
+
+
+def test_the_workbook_has_the_error_that_the_terminal_shows(capsys, tmp_path):
+    arguments = ["minimize", "x^4-3x^2+x", "--start", "2", "--rate", "0.1"]
+    assert run([*arguments, "--export", str(tmp_path / "a.xlsx")]) == 0
+    headers, figures, minimum = openpyxl.load_workbook(tmp_path / "a.xlsx")["Results"].values
+    error = figures[headers.index("Error")]
+    assert (error < 1e-9, minimum[2]) == (True, pytest.approx(-1.300839565941577))
+    assert f" {rounded(error)} " in capsys.readouterr().out
+
+
+def test_robust_and_classical_errors_are_labelled(command, tmp_path):
+    command("regress", SHOPS, "--robust", "--export", path := tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(path)
+    assert book["Report"]["C16"].value == "Standard Error (classical)"
+    assert book["Report"]["C17"].value == pytest.approx(55.7383441540)
+    assert "Coefficients (HC3 errors)" in book.sheetnames
+
+
+def test_a_p_that_underflows_is_a_bound(capsys, tmp_path):
+    rows = "".join(f"{x},{2 * x + math.sin(x * x)}\n" for x in range(400))
+    (table := tmp_path / "t.csv").write_text("x,y\n" + rows)
+    assert run(["regress", str(table), "--export", str(tmp_path / "a.xlsx")]) == 0
+    assert capsys.readouterr().out.count("< 1e-300") == 2
+    report = openpyxl.load_workbook(tmp_path / "a.xlsx")["Report"]
+    assert [report["F12"].value, report["E18"].value] == ["< 1e-300"] * 2
+
+
+def test_both_predictions_are_labelled(command, tmp_path):
+    (table := tmp_path / "t.csv").write_text("x,y\n1,3\n2,5\n3,8\n4,9\n")
+    one_step = ["--no-scaling", "--rate", 0.01, "--steps", 1, "--predict", table]
+    first = command("regress", table, *one_step)["predictions"][0]
+    # From zero, one step is 0.02 times the mean of y, and of xy.
+    assert first["Predicted y (Gradient descent)"] == pytest.approx(0.02 * (6.25 + 18.25))
+    assert first["Predicted y (Least squares)"] == first["Predicted y"] == pytest.approx(3.1)
+
+
+@pytest.mark.parametrize("target", ["a.pdf", "nowhere/a.xlsx"])
+def test_a_bad_export_is_refused_before_the_table_is_read(capsys, tmp_path, target):
+    assert run(["regress", "missing.csv", "--export", str(tmp_path / target)]) == 2
+    assert Path(target).name in capsys.readouterr().err
+
+
+MAIN = [sys.executable, Path(__file__).parents[2] / "main.py"]
+
+
+def process(*arguments, **how):
+    how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | how
+    return subprocess.Popen([*MAIN, *map(str, arguments)], **how)
+
+
+def ending(started):
+    lines = started.communicate(timeout=60)[1].splitlines()
+    assert len(lines) <= 1, lines
+    return started.returncode, "".join(lines)
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's devices or X11")
+
+
+@on_linux
+@pytest.mark.parametrize("arguments", [["--help"], ["sqrt", "--help"], ["sqrt", "2"]])
+def test_a_closed_pipe_and_a_full_disk_show_no_traceback(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert ending(process(*arguments, stdout=writer)) == (0, "")
+    os.close(writer)
+    with Path("/dev/full").open("w") as full:
+        status, line = ending(process(*arguments, stdout=full))
+    assert (status, "No space left" in line) == (2, True)
+
+
+@on_linux
+def test_an_interrupt_is_one_line(tmp_path):
+    os.mkfifo(table := tmp_path / "t.csv")
+    started = process("regress", table, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    with table.open("w"):  # this returns once the command is reading
+        started.send_signal(signal.SIGINT)
+        assert ending(started) == (130, "descent-lab: Interrupted.")
+
+
+def test_a_lack_of_memory_is_one_line(capsys):
+    assert in_one_line(lambda: len(bytearray(2**60))) == 2
+    assert capsys.readouterr().err.startswith("descent-lab: There is not enough memory")
+
+
+def test_a_slip_for_a_command_opens_no_window():
+    status, line = ending(process("regres"))
+    assert (status, "Did you mean “regress”" in line) == (2, True)
+
+
+@on_linux
+def test_no_display_is_a_message():
+    bare = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
+    status, line = ending(process(env=bare))
+    assert (status, "The window cannot open" in line) == (2, True)

@@ -26,7 +26,7 @@ def test_lesson(name):
     def run(**changes):
         return finish(problem_type(lesson.tab)(page.settings.changed(**changes), page.table))
 
-    assert lesson.text in page.note
+    assert lesson.text in page.words
     CLAIMS[name](run)
 
 

@@ -11,10 +11,12 @@ from engine.data.load import load
 from engine.errors import InputError
 from engine.problems.registry import TITLES, problem_type
 from engine.progress import Cancelled
+from engine.project import VERSION
 from engine.project.file import open_project, save_project
-from engine.project.model import Page, Project
+from engine.project.lessons import FAILURES
+from engine.project.model import Page, Project, source_of
 from tests.solving import finish
-from tests.tables import table_of
+from tests.tables import random_table, table_of
 
 VERSION_1 = Path(__file__).parents[1] / "projects" / "version-1.dlab"
 AWKWARD = (
@@ -108,7 +110,9 @@ def rewritten(path, change=None, members=(), compression=zipfile.ZIP_STORED):
 @pytest.mark.parametrize(
     ("change", "members", "words"),
     [
-        (lambda index: index.update(version=2, pages=3), {}, "newer"),
+        (lambda index: index.update(version=VERSION + 1, pages=3), {}, "newer"),
+        (lambda index: index["pages"].update(network={"settings": {}}), {}, "newer"),
+        (lambda index: index["pages"]["regression"]["settings"].update(novel=1), {}, "newer"),
         (lambda index: index.update(format="other"), {}, "damaged"),
         (lambda index: index.update(current="os"), {}, "damaged"),
         (lambda index: index["pages"]["regression"]["settings"].update(rate="fast"), {}, "damaged"),
@@ -147,3 +151,64 @@ def test_reload_cannot_be_pointed_out_of_the_projects_folder(tmp_path, name):
         tmp_path / "p.dlab", lambda index: index["pages"]["regression"].update(file=name)
     )
     assert open_project(path).pages["regression"].source.path is None
+
+
+def as_version_1(project, path):
+    save_project(path, project)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    index = json.loads(members["project.json"]) | {"version": 1}
+    for page in index["pages"].values():
+        del page["automatic"], page["lesson"], page["origin"]
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"project.json": json.dumps(index)}).items():
+            archive.writestr(name, content)
+    return path
+
+
+def on_table(key, table, **settings):
+    return Page(problem_type(key).settings_type.checked(settings), source_of(table, "file"))
+
+
+Y_FIRST = table_of(y=[1, 4, 2, 8, 5, 7], a=[1, 2, 3, 4, 5, 7], b=[3, 1, 4, 1, 5, 9])
+
+
+def test_a_version_1_project_keeps_the_model_that_it_had(tmp_path):
+    sparse = table_of(a=[1, 2, 4, 5, 6, 7, 8, 9, 3], b=[1, 3, 2, 7, *[np.nan] * 5], c=range(9))
+    for key, page, target, terms in [
+        ("regression", on_table("regression", Y_FIRST), "b", ("Intercept", "y", "a")),
+        ("regression", on_table("regression", sparse), "c", ("Intercept", "a", "b")),
+        ("curve_fit", on_table("curve_fit", Y_FIRST, model="f(a) = p*a"), "b", ("p",)),
+    ]:
+        path = as_version_1(Project({key: page}, key), tmp_path / "p.dlab")
+        problem = run(key, open_project(path).pages[key]).problem
+        assert (problem.points.target, problem.names) == (target, terms)
+
+
+def test_later_rules_cannot_change_a_saved_model(tmp_path, monkeypatch):
+    pages = {"regression": on_table("regression", Y_FIRST), "forecast": Page.opening("forecast")}
+    save_project(path := tmp_path / "p.dlab", Project(pages, "regression"))
+    assert {k: p.settings for k, p in open_project(path).pages.items()} == {
+        key: page.settings for key, page in pages.items()
+    }
+    monkeypatch.setattr("engine.problems.regression.default_target", lambda table: "a")
+    monkeypatch.setattr("engine.problems.regression.default_features", lambda *given: ("b",))
+    monkeypatch.setattr("engine.data.series._usual_meaning", lambda *given: "level")
+    opened = open_project(path).pages
+    settings = opened["regression"].settings
+    assert (settings.target, settings.features) == ("y", ("a", "b"))
+    assert opened["forecast"].settings.meaning == "price"
+
+
+def test_what_saves_opens_however_large(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.project.file.SMALL", 0)
+    pages = {"regression": on_table("regression", random_table(5000, 20))}
+    save_project(path := tmp_path / "p.dlab", Project(pages, "regression"))
+    assert len(open_project(path).pages["regression"].table) == 5000
+
+
+def test_a_lesson_and_a_note_are_kept_apart(tmp_path):
+    page = replace(FAILURES["unscaled"].page(), note="mine")
+    save_project(path := tmp_path / "p.dlab", Project({"regression": page}, "regression"))
+    opened = open_project(path).pages["regression"]
+    assert (opened.lesson, opened.note) == (FAILURES["unscaled"], "mine")

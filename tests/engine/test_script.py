@@ -45,7 +45,7 @@ def repeat(tmp_path, capsys):
     def check(problem, rel=1e-9):
         race = problem.race().run()
         assert race.step > 0
-        write_script(tmp_path / "run.py", problem, race)
+        write_script(tmp_path / "run.py", problem.result(race))
         names = runpy.run_path(str(tmp_path / "run.py"))
         printed = numbers_in(capsys.readouterr().out)
         assert printed == pytest.approx(ending_of(problem, race), rel=rel, abs=1e-11)
@@ -63,7 +63,7 @@ def test_every_tab_is_repeated_to_the_end_and_along_the_way(repeat, key, changes
 def test_it_needs_only_numpy_and_runs_from_any_folder(tmp_path):
     problem, path = problem_of("forecast"), tmp_path / "油价" / "run.py"
     path.parent.mkdir()
-    write_script(path, problem, race := problem.race().run())
+    write_script(path, problem.result(race := problem.race().run()))
     ran = subprocess.run([sys.executable, path], capture_output=True, text=True, cwd=tmp_path)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert numbers_in(ran.stdout) == pytest.approx(ending_of(problem, race), rel=1e-9)
@@ -105,7 +105,7 @@ def test_categories_powers_blanks_and_held_out_rows(repeat):
 )
 def test_square_roots(tmp_path, capsys, changes):
     problem = problem_of("square_root", **changes)
-    write_script(tmp_path / "root.py", problem, problem.race().run())
+    write_script(tmp_path / "root.py", problem.result(problem.race().run()))
     runpy.run_path(str(tmp_path / "root.py"))
     root = numbers_in(capsys.readouterr().out)[0]
     assert root == pytest.approx(changes["number"] ** 0.5, rel=1e-15, abs=0)
@@ -178,7 +178,7 @@ def test_a_diverging_run_is_repeated_as_far_as_it_went(repeat):
 
 def test_a_run_of_no_steps(tmp_path, capsys):
     problem = problem_of("one_variable", formula="x^2 + 3", start=(0,))
-    write_script(tmp_path / "run.py", problem, problem.race().run())
+    write_script(tmp_path / "run.py", problem.result(problem.race().run()))
     runpy.run_path(str(tmp_path / "run.py"))
     assert numbers_in(capsys.readouterr().out) == [0, 3]
 
@@ -210,16 +210,16 @@ def test_a_cancelled_export_leaves_nothing(tmp_path):
 
     problem = problem_of("forecast")
     with pytest.raises(KeyboardInterrupt):
-        write_script(tmp_path / "run.py", problem, problem.race().run(), cancel)
+        write_script(tmp_path / "run.py", problem.result(problem.race().run()), cancel)
     assert not list(tmp_path.iterdir())
 
 
 def test_it_takes_the_lane_of_plain_descent_or_asks_for_one(tmp_path):
     problem = problem_of("many_variables", methods=("adam", "gd"), steps=4)
-    write_script(tmp_path / "run.py", problem, race := problem.race().run())
+    write_script(tmp_path / "run.py", problem.result(race := problem.race().run()))
     found = runpy.run_path(str(tmp_path / "run.py"))["point"]
     assert found == pytest.approx(problem.point(race.lanes[1]))
 
     problem = problem_of("many_variables", methods=("adam",), steps=4)
     with pytest.raises(InputError, match="Tick “Gradient descent”"):
-        write_script(tmp_path / "run.py", problem, problem.race().run())
+        write_script(tmp_path / "run.py", problem.result(problem.race().run()))

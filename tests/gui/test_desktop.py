@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
     QLineEdit,
-    QMenu,
     QScrollArea,
     QTextBrowser,
 )
@@ -24,6 +23,7 @@ from gui import files
 from gui.dialogs.crash import CrashReporter
 from gui.jobs import Thread
 from gui.theme import THEMES
+from tests import driver
 from tests.driver import (
     answer,
     click,
@@ -40,8 +40,7 @@ from tests.driver import (
 
 
 def trigger(window, text):
-    actions = [action for menu in window.menuBar().findChildren(QMenu) for action in menu.actions()]
-    next(action for action in actions if action.text() == text).trigger()
+    driver.trigger(window, text)
     settle()
 
 
@@ -83,13 +82,13 @@ def test_a_damaged_project_changes_nothing(window, tmp_path):
 
 
 def test_work_is_recovered_after_a_crash(tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.document.RECOVERY_DELAY", 0)
+    monkeypatch.setattr("gui.recovery.DELAY", 0)
     first = open_window(tmp_path)
     type_into(first.tab, "formula", "(x-7)^2")
     until(lambda: list(tmp_path.glob("recovery/[!.]*.dlab")) and not Thread.running)
     (copy,) = tmp_path.glob("recovery/*.dlab")
     content = copy.read_bytes()
-    assert first.document.left_by_a_crash() is None
+    assert first.files.recovery.left_by_a_crash() is None
     close_window(first)
     assert not list(tmp_path.glob("recovery/*"))
     copy.write_bytes(content)  # as a crash would have left it
@@ -116,7 +115,7 @@ def test_the_layout_is_remembered(tmp_path):
 
 def test_a_lesson_from_the_menu(window):
     trigger(window, "A saddle")
-    assert "highest along y" in window.tab.note.text()
+    assert "highest along y" in window.tab.note.words.text()
     assert run(window.tab).outcome == "not_a_minimum"
 
 

@@ -14,7 +14,7 @@ from tests.driver import answer, open_table, run, settle, show, turn_to, type_in
 
 def export(window, name, folder):
     path = folder / f"{name}{EXPORTS[name].suffix}"
-    EXPORTS[name].write(Exporter(window.tab, window.exports), path)
+    Exporter(window.tab, window.document).start(EXPORTS[name], path)
     until(path.exists)
     settle()
     return path
@@ -76,12 +76,12 @@ def test_users_text_stays_text_in_exports(window, tmp_path):
 
 def test_a_stale_run_is_not_offered_and_a_bad_target_is_named(window, tmp_path):
     def offered():
-        Exporter(window.tab, window.exports).fill(menu := QMenu(window))
+        Exporter(window.tab, window.document).fill(menu := QMenu(window))
         return next(a for a in menu.actions() if a.text() == EXPORTS["pdf"].label).isEnabled()
 
     run(window.tab)
     assert offered()
-    Exporter(window.tab, window.exports).workbook(tmp_path / "nowhere" / "a.xlsx")
+    Exporter(window.tab, window.document).start(EXPORTS["workbook"], tmp_path / "no" / "a.xlsx")
     settle()
     assert "folder does not exist" in answer(window, "Ok")
     type_into(window.tab, "rate", "0.01")

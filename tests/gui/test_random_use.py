@@ -57,7 +57,6 @@ class User:
         seldom = [
             self.switch,
             self.load,
-            self.save,
             self.lesson,
             self.prefer,
             self.undo,
@@ -134,22 +133,16 @@ class User:
         (path := self.folder / f"{self.random.random()}.csv").write_text(self.pick(TABLES))
         self.window.files.open(path)
 
-    def save(self, tab):
-        document, path = self.window.document, self.folder / "p.dlab"
-        until(lambda: not document.jobs.busy)
-        self.pick([document.save, document.open] if path.exists() else [document.save])(path)
-
     def check(self):
         """Whatever is shown as current is what the form would give afresh."""
         document = self.window.document
-        until(lambda: not document.jobs.busy)
         for controller in document.controllers.values():
             until(lambda each=controller: not each.preparing.busy and not each.loading.busy)
             controller.playback.stop()
         settle()
         tab = self.window.tab
         controller, playback = tab.controller, tab.controller.playback
-        if controller.is_stale or not playback.verdicts:
+        if controller.is_stale or not playback.result:
             assert not tab.verdict_bar.fix.isVisible()
             return 0
         afresh = controller.problem_type(controller.settings, controller.page.table).race()

@@ -15,8 +15,8 @@ from engine.regression.curve.result import CurveFit
 from engine.regression.curve.rows import join
 from engine.regression.curve.search import Search
 from engine.regression.curve.solver import NONE, Landing, descend
-from engine.regression.model import listed
 from engine.table import Table
+from engine.wording import listed
 
 _GOOD_FIT = 0.9  # R²; below it, the search looks for a better fit than the start led to
 _SAMPLE_ROWS = 4000  # a larger table is first fitted on this many
@@ -57,7 +57,7 @@ def _fit_from(
 
     _check_values(model, start, "start")
     _check_values(model, fixed, "fixed")
-    curve, left_out = join(model, table, fixed, stage(0))
+    curve, dataset = join(model, table, fixed, stage(0))
     random = np.random.default_rng(seed)
     sample = curve.sample(_SAMPLE_ROWS, random)
     known, failures = start | fixed, []
@@ -70,7 +70,7 @@ def _fit_from(
         for linear in (NONE, curve.linear):
             failures.append(_land(curve, sample, begin, linear, stage(0.1)))
             if failures[-1].is_solution(stage(0.1)):
-                return CurveFit(failures[-1], begin, left_out)
+                return CurveFit(failures[-1], begin, dataset)
 
     # Start values that lead nowhere are no reason to go without the answer.
     for given in [known, fixed] if start and begin is None else [fixed]:
@@ -82,7 +82,7 @@ def _fit_from(
                 if begin is None:
                     begin = search.rough_start(landing.point, stage(0.9))
                     begin = np.array([*map(known.get, model.parameters, begin)], float)
-                return CurveFit(landing, begin, left_out)
+                return CurveFit(landing, begin, dataset)
             failures.append(landing)
     if failures and not any(np.isfinite(landing.miss) for landing in failures):
         _check_defined(curve, failures[0].point, False, stage(0.9))

@@ -1,18 +1,18 @@
 """A fitted curve, with its errors, intervals and predictions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.arrays import Indices, Vector
-from engine.i18n import _, ngettext
+from engine.arrays import Vector
+from engine.i18n import _
 from engine.progress import Progress, unwatched
 from engine.regression.curve.curve import lengths
 from engine.regression.curve.rows import numbers
 from engine.regression.curve.solver import Landing
+from engine.regression.dataset import Dataset
 from engine.regression.intervals import coefficient_sheet, critical_t, prediction_sheet, sheet_of
-from engine.regression.model import listed
 from engine.regression.moments import blocks
 from engine.regression.report import information_criteria
 from engine.sheet import Cell, Sheet, cell_text
@@ -22,14 +22,15 @@ from engine.table import Table
 class CurveFit:
     """Vectors of parameters follow `terms`, and include those that are held."""
 
-    def __init__(self, landing: Landing, start: Vector, left_out: Indices):
+    def __init__(self, landing: Landing, start: Vector, dataset: Dataset):
         self.curve = curve = landing.curve
         self.terms = list(curve.model.parameters)
         self.coefficients = landing.point
         self.start = start  # where descent begins
         self.free = np.isin(np.arange(len(self.terms)), curve.free)
         self.inputs, self.y = curve.inputs, curve.y
-        self.rows, self.left_out = curve.rows, left_out  # as numbered in the file
+        self.dataset = dataset
+        self.rows = curve.rows  # as numbered in the file
         self.rows_used = len(curve)
         self.freedom = len(curve) - len(curve.free)
         self.residual_sum = landing.miss**2
@@ -63,17 +64,6 @@ class CurveFit:
         predicted, errors = self._with_errors(inputs, unwatched)
         margin = critical_t(self.freedom, level) * errors
         return predicted - margin, predicted + margin
-
-    def rows_note(self) -> str:
-        message = _("All {total:,} rows used.")
-        if len(self.left_out):
-            message = ngettext(
-                "{used:,} of {total:,} rows used; row {rows} has a missing value.",
-                "{used:,} of {total:,} rows used; rows {rows} have missing values.",
-                len(self.left_out),
-            )
-        total = self.rows_used + len(self.left_out)
-        return message.format(used=self.rows_used, total=total, rows=listed(self.left_out))
 
     def coefficients_sheet(self, level: float = 0.95) -> Sheet:
         notes = ["" if free else _("Held fixed") for free in self.free]
@@ -114,8 +104,13 @@ class CurveFit:
             ],
         )
 
+    @np.errstate(all="ignore")
     def predictions_sheet(
-        self, table: Table, level: float = 0.95, progress: Progress = unwatched
+        self,
+        table: Table,
+        level: float = 0.95,
+        progress: Progress = unwatched,
+        descents: Mapping[str, Vector] | None = None,
     ) -> Sheet:
         """A row for each of the table's, with a note on blanks and on extrapolation."""
         model = self.curve.model
@@ -144,6 +139,10 @@ class CurveFit:
             self.freedom,
             level,
             notes=notes,
+            descents={
+                name: np.where(blank, np.nan, self.predict(point, inputs))
+                for name, point in (descents or {}).items()
+            },
         )
 
     @np.errstate(all="ignore")

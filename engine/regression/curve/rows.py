@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.arrays import Indices, Vector
+from engine.arrays import Vector
 from engine.errors import InputError
 from engine.i18n import _, ngettext
 from engine.progress import Progress, unwatched
 from engine.regression.curve.curve import Curve, CurveModel
-from engine.regression.model import listed
+from engine.regression.dataset import Dataset
 from engine.table import Table
+from engine.wording import listed
 
 _LARGEST = 1e100  # of the target, whose squares must be summed
 
@@ -25,20 +26,18 @@ def numbers(table: Table, name: str, field: str) -> Vector:
 
 def join(
     model: CurveModel, table: Table, held: Collection[str] = (), progress: Progress = unwatched
-) -> tuple[Curve, Indices]:
-    """The model on the rows that have no blank, and the file's numbers of the other rows."""
-    columns = {name: numbers(table, name, "model") for name in model.target_columns + model.inputs}
-    complete = np.ones(len(table), bool)
-    for values in columns.values():
-        progress(0.0)
-        complete &= np.isfinite(values)
-    kept = slice(None) if complete.all() else complete
+) -> tuple[Curve, Dataset]:
+    """The model on the rows that have no blank."""
+    names = model.target_columns + model.inputs
+    columns = {name: numbers(table, name, "model") for name in names}
+    dataset = Dataset.complete(table, [*map(table.column, columns)], ("model", "model"), progress)
+    kept = dataset.training if len(dataset.left_out) else slice(None)  # a slice copies nothing
     free = np.flatnonzero([name not in held for name in model.parameters])
     y = model.target([columns[name][kept] for name in model.target_columns])
     inputs = [columns[name][kept] for name in model.inputs]
     curve = Curve(model, inputs, y, table.row_numbers[kept], free)
     _check(curve)
-    return curve, table.row_numbers[~complete]
+    return curve, dataset
 
 
 def _check(curve: Curve) -> None:

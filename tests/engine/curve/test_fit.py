@@ -119,7 +119,7 @@ def test_rows_with_blanks_are_left_out_and_named(fitted):
     fit = fitted("y = ax + b", [1, 2, 3, 4], [3, 5, np.nan, 9])
     assert fit.coefficients == pytest.approx([2, 1])
     assert fit.rows.tolist() == [2, 3, 5]
-    assert fit.rows_note() == "3 of 4 rows used; row 4 has a missing value."
+    assert fit.dataset.note() == "3 of 4 rows used; row 4 has a missing value. Blanks: 1 in “y”."
     assert np.isnan(fit.coefficients_sheet().columns[3]).all()  # an exact fit has no t
 
 

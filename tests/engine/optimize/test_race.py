@@ -5,7 +5,8 @@ from engine.optimize import history
 from engine.optimize.explorer import explore
 from engine.optimize.methods import METHODS
 from engine.optimize.working import working
-from tests.solving import minimising, minimize
+from tests.solving import build, minimising, minimize
+from tests.tables import random_table
 
 
 @pytest.mark.parametrize("stop", ["gradient", "change"])
@@ -100,3 +101,18 @@ def test_the_explorer_agrees_with_the_closed_form():
     assert found.best == pytest.approx(0.5, rel=0.05)
     kinds = [kind for kind, _low, _high in found.ranges()]
     assert (len(found.rates), kinds[:2], kinds[-1]) == (200, ["slow", "good"], "diverging")
+
+
+@pytest.mark.parametrize("methods", [["gd"], ["gd", "momentum", "adam"]])
+def test_the_records_of_a_race_are_bounded_in_bytes(monkeypatch, methods):
+    monkeypatch.setattr("engine.optimize.history.BUDGET", 300_000)
+    settings = {"methods": methods, "rate": 1e-4, "steps": 20_000, "stop": "never"}
+    race, most = build("regression", random_table(100, 40), **settings).race(), 0
+    while not race.finished:
+        race.advance(1024)
+        most = max(most, sum(lane.history.trace.rows.base.nbytes for lane in race.lanes))
+    assert most <= 300_000
+    for lane in race.lanes:
+        steps = lane.history.trace.steps
+        assert (list(steps[:50]), steps[-1]) == (list(range(50)), 20_000)
+        assert 0 < np.diff(steps).min() <= np.diff(steps).max() < 2000

@@ -44,7 +44,7 @@ def test_the_gallery(name):
 
 def test_each_method_is_measured_against_the_valley_that_it_found():
     result = minimize("x^2/10 + sin(3x)", start=(4.4,), methods=["gd", "annealing"])
-    sheet = result.problem.results(result.race)
+    sheet = result.problem.results(result.result)
     assert sheet.columns[2][0] > 3 > 0 > sheet.columns[2][1]
     assert max(sheet.columns[sheet.headers.index("Error")][:2]) < 1e-6
 
@@ -96,8 +96,8 @@ def test_the_textbook_root():
 def test_a_failed_run_is_never_shown_as_a_root(number, start, outcome):
     result = finish(build("square_root", number=number, **TEXTBOOK | {"start": (start,)}))
     assert result.outcome == outcome
-    assert result.problem.summary(result.race)["root"] is None
-    assert result.problem.results(result.race).columns[2][0] == "no root"
+    assert result.problem.summary(result.result)["root"] is None
+    assert result.problem.results(result.result).columns[2][0] == "no root"
     assert with_fix(result).point == pytest.approx([math.sqrt(number)])
 
 

@@ -66,18 +66,18 @@ def revised(problem, settings, table):
 
 def all_that_it_shows(problem):
     """Every number and sentence of a run, but for its timings. This fills its caches, too."""
-    race = finish(problem).race
-    sheets = [*problem.workbook(race), *map(problem.steps_sheet, race.lanes)]
+    result = finish(problem).result
+    sheets = [*problem.workbook(result), *map(problem.steps_sheet, result.runs)]
     if hasattr(problem, "inputs") and problem.inputs():
-        sheets.append(problem.predictions(problem.table))
+        sheets.append(problem.predictions(problem.table, result.runs))
     rows = [
         row
         for sheet in sheets
         for row in [(sheet.title, *sheet.headers), *zip(*sheet.columns, strict=True)]
         if row[0] != "Time (s)"
     ]
-    mapped = problem.mapped.value(problem.on_map(race.start))
-    return [repr(each) for each in (*rows, mapped, problem.statement(), problem.summary(race))]
+    mapped = problem.mapped.value(problem.on_map(result.race.start))
+    return [repr(each) for each in (*rows, mapped, problem.statement(), problem.summary(result))]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.errors import InputError
 from engine.progress import Cancelled
-from engine.regression.design import build_design, default_features, default_target
+from engine.regression.columns import default_features, default_target
+from engine.regression.design import build_design
 from engine.regression.least_squares import least_squares
 from tests.engine.regression.tables import design_of, named, table_of
 
@@ -42,7 +43,7 @@ def test_no_numeric_column():
         ({"x": X, "y": list("abcd")}, {}, "target", "does not hold numbers"),
         ({"y": Y}, {}, "features", "at least one"),
         ({"x": [np.nan] * 4, "y": Y}, {}, "features", "“x” has no values"),
-        ({"x": [1, np.nan], "y": [np.nan, 1]}, {}, "features", "No row has a value both"),
+        ({"x": [1, np.nan], "y": [np.nan, 1]}, {}, "features", "No row has a value in every"),
         ({"g": list("AAAB"), "y": [1, 2, 3, np.nan]}, {}, "features", "missing.*“g” is always “A”"),
         ({"g": list("AAAA"), "y": Y}, {}, "features", "“g” is “A” in every row"),
         ({"x": [1e200, 1, 2, 3], "y": Y}, {}, "features", "too large or too small"),
@@ -67,7 +68,7 @@ def test_the_target_is_no_feature():
 @pytest.mark.parametrize("blank", [np.nan, np.inf])
 def test_rows_without_a_value_are_named(blank):
     design = design_of({"x": X, "y": [3, 5, blank, 9]})
-    assert design.rows_note() == "3 of 4 rows used; row 4 has a missing value."
+    assert design.dataset.note() == "3 of 4 rows used; row 4 has a missing value. Blanks: 1 in “y”."
     assert_allclose(least_squares(design).coefficients, [1, 2], rtol=1e-15)
 
 
@@ -114,7 +115,7 @@ def test_holdout_is_seeded_and_kept_from_training():
     assert_array_equal(first.rows, same.rows)
     assert not np.array_equal(first.rows, other.rows)
     assert sorted([*first.rows, *first.held_out.rows]) == list(range(50))
-    assert first.rows_note() == "40 of 50 rows used and 10 held out for testing."
+    assert first.dataset.note() == "40 of 50 rows used and 10 held out for testing."
     assert_allclose(first.moments.means, [x[first.rows].mean(), y[first.rows].mean()])
 
 

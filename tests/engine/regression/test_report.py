@@ -106,7 +106,7 @@ def test_an_exact_fit_has_no_t_or_p(x, robust):
     assert np.isnan([column_of(report.coefficients(), header) for header in "tp"]).all()
     assert np.isnan([*report.f_test, *report.cooks, *report.quantiles]).all()
     assert "t and p are undefined" in report.notes()[0]
-    assert [len(sheet) for sheet in (report.statistics(), report.toolpak())] == [8, 18]
+    assert [len(sheet) for sheet in (report.statistics(), report.toolpak())] == [8, 18 + 2 * robust]
     assert len(report.residuals()) == len(x)
 
 
@@ -146,7 +146,7 @@ def test_notes(change, note):
 def test_predictions_flag_what_training_did_not_cover():
     fit = fit_of({"x": [1, 2, 3, 4], "g": list("ABAB"), "y": [2, 14, 6, 18]})
     sheet = predictions(fit, table_of(g=["B", "A", "Z", None], x=[3, 9, 2, np.nan]))
-    assert_allclose(column_of(sheet, "Predicted y"), [16, 18, np.nan, np.nan])
+    assert_allclose(column_of(sheet, "Predicted y (Least squares)"), [16, 18, np.nan, np.nan])
     assert list(column_of(sheet, "Note")) == [
         "",
         "“x” is outside the training range, 1 to 4.",
@@ -158,13 +158,13 @@ def test_predictions_flag_what_training_did_not_cover():
 def test_a_category_that_was_read_as_a_number():
     fit = fit_of({"g": ["007", "1", "01", "A"] * 2, "y": [1, 2, 3, 4] * 2})
     sheet = predictions(fit, table_of(g=[7, 1, 5]))
-    assert_allclose(column_of(sheet, "Predicted y"), [1, np.nan, np.nan])
+    assert_allclose(column_of(sheet, "Predicted y (Least squares)"), [1, np.nan, np.nan])
 
 
 def test_predictions_from_dates():
     days = np.datetime64("2020-01-01") + np.arange(4)
     sheet = predictions(fit_of({"day": days, "y": Y}), table_of(day=days[:1] + 9))
-    assert_allclose(column_of(sheet, "Predicted y"), [22])
+    assert_allclose(column_of(sheet, "Predicted y (Least squares)"), [22])
     assert "2020-01-01 to 2020-01-04" in column_of(sheet, "Note")[0]
 
 
@@ -179,4 +179,4 @@ def test_a_table_that_cannot_be_predicted(columns, cause):
 @pytest.mark.parametrize("x", [np.nan, 1e308])
 def test_a_row_that_cannot_be_predicted_is_empty(x):
     sheet = predictions(fit_of({"x": X, "y": Y}, degree=2), table_of(x=[x]))
-    assert not np.isfinite(column_of(sheet, "Predicted y")).any()
+    assert not np.isfinite(column_of(sheet, "Predicted y (Least squares)")).any()

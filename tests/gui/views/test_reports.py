@@ -15,12 +15,13 @@ from statsmodels.stats.stattools import durbin_watson
 from statsmodels.tsa.stattools import acf
 
 from engine.sheet import Sheet
-from tests.driver import cell, settle, show, type_into
+from tests.driver import cell, run, settle, show, type_into
 from tests.scenes import (
     CHANGES,
     DECAY,
     METHODS,
     PLANE,
+    STEPS,
     STOCK,
     moments,
     numbers_in,
@@ -128,7 +129,7 @@ def test_a_curves_report_and_how_it_follows_the_form(window, tmp_path):
 
 def intervals(target, percent, predicted, of_mean, of_value):
     return {
-        f"Predicted {target}": predicted,
+        f"Predicted {target} (Least squares)": predicted,
         f"Lower {percent}% for the mean": of_mean[0],
         f"Upper {percent}% for the mean": of_mean[1],
         f"Lower {percent}% for one value": of_value[0],
@@ -198,3 +199,18 @@ def test_lag_counts_are_compared_on_the_same_days(window, tmp_path):
     assert_columns(view, range(11), {"AIC": aic, "BIC": bic})
     assert_columns(view, range(1, 11), {"Autocorrelation": acf(days, nlags=10)[1:]})
     assert numbers_in(view.advice.text()) == [np.argmin(aic), np.argmin(bic)]
+
+
+@pytest.mark.parametrize(
+    ("scene", "column", "target"), [(PLANE, "area", "rent"), (DECAY, "t", "heat")]
+)
+def test_after_a_run_each_method_predicts_too(window, tmp_path, scene, column, target):
+    tab = scene.open(window, tmp_path)
+    run(tab)
+    view = show(tab, "Predict")
+    view.open_file(write_csv(tmp_path / "new.csv", **{column: [2, 3]}, age=[5, 7]))
+    settle()
+    for method in METHODS:
+        inputs = np.array([2, 3]) if scene is DECAY else np.array([[2, 5], [3, 7]])
+        expected = scene.model(scene.answer(method, STEPS), inputs)
+        assert_columns(view, [2, 3], {f"Predicted {target} ({method})": expected})

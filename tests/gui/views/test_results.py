@@ -54,11 +54,13 @@ def assert_steps(tab, scene, focus, step):
     for number, point in enumerate(path):
         gradient = scene.gradient(point)
         expected = dict(zip(scene.names, scene.to_user(point), strict=True))
-        expected |= {scene.value_name: scene.f(point)} | ({"Rate": rate} if number else {})
+        value = (expected["a"] ** 2 - 20) ** 2 if scene is ROOT else scene.f(point)
+        expected |= {scene.value_name: value} | ({"Rate": rate} if number else {})
+        scaled = "" if np.array_equal(scene.to_user(path[1]), path[1]) else " (scaled)"
         if len(point) == 1:
-            expected[f"f′({scene.names[0]})"] = gradient[0]
+            expected[f"f′({scene.names[0]}){scaled}"] = gradient[0]
         else:
-            expected["Gradient length"] = np.linalg.norm(gradient)
+            expected[f"Gradient length{scaled}"] = np.linalg.norm(gradient)
         assert_row(view, number, expected)
 
     assert view.title.text() == f"{focus}, step {step}"

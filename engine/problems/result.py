@@ -1,0 +1,58 @@
+"""What a race came to. The window, the terminal and every export read it, and none changes it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from engine.arrays import Vector
+from engine.optimize.diagnosis import Outcome
+from engine.optimize.history import Trace
+from engine.optimize.methods import Method
+from engine.optimize.race import Race
+from engine.optimize.verdict import Verdict
+
+if TYPE_CHECKING:
+    from engine.problems.base import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    """Where one method stands after some steps, in the user's units."""
+
+    method: Method
+    trace: Trace  # its steps so far
+    point: Vector
+    value: float
+    seconds: float
+    minimum: Vector | None  # what it is measured against: that of the valley in which it ended
+    outcome: Outcome | None  # none while it has steps to go
+    verdict: Verdict | None = None  # none until the whole race has ended
+
+    @property
+    def is_answer(self) -> bool:
+        """The last numbers of a run that diverged are no result."""
+        return self.outcome is not Outcome.DIVERGED
+
+    @property
+    def outcome_label(self) -> str:
+        return self.outcome.label if self.outcome else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Every method of a race, at its end or at some step on the way."""
+
+    problem: "Problem[Any]"
+    race: Race
+    step: int
+    runs: tuple[RunResult, ...]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """One for each run at the end, and none before it."""
+        return [run.verdict for run in self.runs if run.verdict]
+
+    def at(self, step: int) -> "Result":
+        """As it stood at an earlier step, measured against the same minima."""
+        if step >= self.step:
+            return self
+        return self.problem.standing(self.race, step, [run.minimum for run in self.runs])
