@@ -252,8 +252,15 @@ class _Survey:
         if self.fits[at] and self._touches(at + 1) and self._is_data(at + 1):
             return True
         is_named = any(self._is_name(at, index) for index in self.value_columns)
-        is_title = self._is_lone(at) and not self.fits[at]
+        is_title = self._is_lone(at) and not self.fits[at] and not self._is_like_next_names(at)
         return len(row.cells) == self.width and not is_named and not is_title
+
+    def _is_like_next_names(self, at: int) -> bool:
+        """A name without values, as against a title, touches the others and is of their size."""
+        corner = self.columns[0]
+        longest = max(len(self._text(other, corner)) for other in self.run)
+        is_alike = corner not in self.value_columns and len(self._text(at, corner)) <= longest * 1.5
+        return is_alike and self._touches(at + 1)
 
     def _is_header(self, at: int) -> bool:
         """Names stand over half the columns of values, and not all of them are stand-ins."""
@@ -385,6 +392,7 @@ class _Survey:
         numbers = filter(str.isdecimal, map(text_of, self.rows[0].cells))
         steps = {int(b) - int(a) for a, b in pairwise(numbers)}
         is_series = len(steps) == 1 and min(steps) > 0 and (len(names) > 2 or names == ["1", "2"])
+        is_series = is_series or (len(names) == 1 and is_period(names[0]))
         over_decimals = len(cells) >= 3 * len(names) and not any(map(str.isdigit, cells))
         names_another = len(names) > 2 and any(
             self.sorts[0][i] == "word" for i in self.value_columns

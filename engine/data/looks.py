@@ -86,7 +86,10 @@ def names_periods(row: Row, below: Sequence[Row]) -> bool:
     under = (other.cell(index) for other in below for index in places)
     cells = list(islice((cell for cell in under if not is_missing(cell)), 60))
     is_run = runs_one_way or all(abs(step) <= 10 for step in steps)
-    return is_run and bool(cells) and sum(map(is_period, cells)) * 4 <= len(cells)
+    periods = sum(map(is_period, cells))
+    if runs_one_way and set(steps) <= {1, -1}:  # no chance, even over figures near 2000
+        return periods < len(cells)
+    return is_run and bool(cells) and periods * 4 <= len(cells)
 
 
 def attribute_rows(head: list[Row], header_row: int | None) -> list[Row]:

@@ -1,7 +1,7 @@
 """A Grid to a Table: find the header, type the columns, sift the rows, and account for the rest."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import partial
@@ -17,11 +17,12 @@ from engine.data.conventions import habits_like, with_percent_doubt
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
 from engine.data.jottings import find_jottings
 from engine.data.labels import is_index, label_trait
+from engine.data.later_headers import LaterHeaders
 from engine.data.layout import find_layout
 from engine.data.missing_codes import Codes
 from engine.data.names import headings, is_unit_row, letter, unique
 from engine.data.options import ImportOptions
-from engine.data.other_tables import LaterHeaders, tables_above
+from engine.data.other_tables import tables_above
 from engine.data.receipt import MOST_LISTED, LeftOut, Reason, Receipt, Trait
 from engine.data.rows import Body, Rule
 from engine.data.statistics import group_word, is_summary_label
@@ -187,18 +188,19 @@ class Reading:
         self._sift(body, [(body.empty_rows, "empty")])
         later = LaterHeaders(body, self.grid.misfits, self.layout, self.is_spaced)
         self.other_tables += later.tables
-        end_row, repeats = later.end or self.grid.height + 1, set(later.repeats)
+        end_row = later.end or self.grid.height + 1
+        misfits: dict[Reason, list[Row]] = defaultdict(list)
         for row in self.grid.misfits:
-            reason: Reason = "note" if is_comment(row.opening) else "misfit"
-            reason = "header" if row.number in repeats else reason
-            self.ledger.add_rows("below" if row.number >= end_row else reason, [row])
+            reason = later.reasons.pop(row.number, "note" if is_comment(row.opening) else "misfit")
+            misfits["below" if row.number >= end_row else reason].append(row)
+        for reason, rows in misfits.items():
+            self.ledger.add_rows(reason, rows)
         end = int(np.searchsorted(self.numbers, end_row))
-        fitting = repeats.difference(row.number for row in self.grid.misfits)
-        repeated = np.searchsorted(self.numbers, sorted(fitting))
-        self._sift(
-            body,
-            [(lambda: np.arange(end, len(body.numbers)), "below"), (lambda: repeated, "header")],
-        )
+        rules: list[Rule] = [(partial(np.arange, end, len(self.numbers)), "below")]
+        for reason in ("header", "note"):
+            numbers = sorted(number for number, own in later.reasons.items() if own == reason)
+            rules.append((partial(np.searchsorted, self.numbers, numbers), reason))
+        self._sift(body, rules)
         self._keep(body)
         return end
 

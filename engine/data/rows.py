@@ -97,8 +97,9 @@ class Body:
         if first.style.kind == "text":
             # A row that is full has a name such as "# employees".
             unfilled = np.flatnonzero(self.valued[-1].blank()) if self.valued else np.arange(0)
-            names = zip(unfilled.tolist(), first.values[unfilled].tolist(), strict=True)
-            return [at for at, name in names if name and name.startswith("# ")]
+            names = first.values[unfilled]
+            marked = {name for name in set(names) - {None} if name.startswith("# ")}
+            return [at for at in unfilled.tolist() if first.values[at] in marked] if marked else []
         marked = set(filter(is_comment, set(first.odd.values())))
         return [at for at, text in first.odd.items() if text in marked] if marked else []
 

@@ -51,6 +51,27 @@ def test_a_second_table_is_left_out_and_can_be_chosen(read, contents, save, betw
     assert (chosen.receipt.other_tables, chosen.receipt.counts["above"]) == ((1,), 7)
 
 
+@pytest.mark.parametrize(
+    ("first", "between"),
+    [
+        ("k,y\na,1\nb,2\n", "Costs\nk,y\n"),
+        ("k,y\na,1\nb,2\n", "\nk,y\n"),
+        ("k,y\na,1\nb,2\n", "city,z\n"),
+        ("x y\n1 1\n2 2\n", "\nRun 2\nx y\n"),
+        ("k,city,y\na,Rome,1\nb,Oslo,2\n", "\nu,v\n1,2\n3,4\n"),
+    ],
+)
+def test_less_plain_signs_of_a_second_table(read, contents, first, between):
+    source = read(first + between + first.partition("\n")[2])
+    assert contents(source)["y"] == [1, 2]
+    assert len(source.receipt.other_tables) == 1
+
+
+def test_the_gaps_of_a_double_spaced_file_set_nothing_apart(read, contents):
+    text = "x,y\n1,3\n2,5\nsensor,offline\n3,8\n4,9\n".replace("\n", "\n\n")
+    assert contents(read(text))["y"] == [3, 5, 8, 9]
+
+
 def test_a_table_between_two_others_knows_of_both(read):
     text = f"{HEADER}{MONTHS}\nAnnual\n{HEADER}{YEARS}\nu,v\n{ROWS * 5}"
     assert read(text).receipt.other_tables == (10, 14)
