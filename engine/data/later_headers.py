@@ -196,7 +196,9 @@ class LaterHeaders:
             return not self._own_words.isdisjoint(_keys(header))
         texts = [at for at, column in enumerate(self._body.columns) if column.style.kind == "text"]
         is_unnamed = all(text_of(row.cell(at)) in {"", *self._own_words} for at in texts)
-        return is_unnamed or goes_on is False
+        names_recur = goes_on is False and 0 in texts
+        is_full = all(row.cell(at) for at in value_places(self._row(place - 1)) if at)
+        return is_full and (is_unnamed or names_recur)
 
     def _key_goes_on(self, number: int) -> bool | None:
         """Whether the first column goes on under this header as it ran. None if it cannot tell."""

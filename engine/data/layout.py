@@ -70,7 +70,7 @@ def find_layout(head: list[Row], options: ImportOptions, stacks: bool = True) ->
         body,
         survey.observations(start) or body,
         largest.is_table() and head[0].opening != _REPORT_TITLE,
-        not header_row and start > top and not survey.names_columns(top) and survey.is_series(top),
+        not header_row and start == top + 1 and survey.may_be_observation(top),
     )
 
 
@@ -205,7 +205,7 @@ class _Survey:
                     first = at
                 elif not (self._is_lone(at) or self._is_outage(at)) or self.fits[at]:
                     break
-            return first, first + (self.names_columns(first) or self.is_series(first))
+            return first, first + self._names_columns(first)
         top = last
         while last - top + 1 < _MOST_HEADER_ROWS and self._stacks_on(top):
             top -= 1
@@ -337,10 +337,7 @@ class _Survey:
         """An observation with an odd cell, under a header that names every column of values."""
         if self.fits[header] or any(self.sorts[header][i] == "blank" for i in self.value_columns):
             return False
-        cells = [self._text(at, index) for index in self.value_columns]
-        has_value = any(
-            re.match(r"[<>~≈]? ?-?[\d.]+(?![\d./])", c) and not is_period(c) for c in cells
-        )
+        has_value = any(self._starts_as_value(at, index) for index in self.value_columns)
         below = [row for row in self.rows[at + 1 : at + 50] if row.cells != self.rows[at].cells]
         has_category = any(
             self.sorts[at][index] == "word"
@@ -354,6 +351,12 @@ class _Survey:
         is_observation = has_value or has_category or has_stand_in or self._is_absent(at, header)
         is_near = self._touches(at) and not any(map(self._parts_rows, range(header + 1, at)))
         return is_observation and is_near and not is_caption(self.rows[header])
+
+    def _starts_as_value(self, at: int, index: int) -> bool:
+        """A year is a value only over more years: over other figures it is a name."""
+        cell, under = self._text(at, index), self._text(at + 1, index)
+        is_name = is_period(cell) and not is_period(under)
+        return bool(re.match(r"[<>~≈]? ?-?[\d.]+(?![\d./])", cell)) and not is_name
 
     def _is_absent(self, at: int, header: int) -> bool:
         """As in "Ann, absent, absent": a name of its own, and one word for all of its values."""
@@ -381,10 +384,15 @@ class _Survey:
         cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
         return [self._text(at, index) for index in columns], cells
 
-    def names_columns(self, at: int) -> bool:
-        return self._is_header(at) or self._has_corner_name(at) or self._counts_columns(at)
+    def may_be_observation(self, at: int) -> bool:
+        """A header whose names are mostly numbers like those under it."""
+        return self.fits[at] * 2 > len(self.value_columns) and not self._counts_columns(at)
 
-    def is_series(self, at: int) -> bool:
+    def _names_columns(self, at: int) -> bool:
+        signs = self._is_header, self._has_corner_name, self._counts_columns, self._is_series
+        return any(sign(at) for sign in signs)
+
+    def _is_series(self, at: int) -> bool:
         """As in "sample, 400, 450, 500" over decimals, or "name, 1, 2, 3, total"."""
         names, cells = self._numbers_over_cells(at)
         if at or self.sorts[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
@@ -403,7 +411,7 @@ class _Survey:
         """As in "dose, 0.5, 1, 2": only the first column's name is a word."""
         corner = self.columns[0]
         is_word = self.sorts[at][corner] == "word" and self._text(at, corner)[0].isalpha()
-        return corner in self.value_columns and is_word
+        return corner in self.value_columns and is_word and not self._is_odd_value(at, corner)
 
     def _stacks_on(self, top: int) -> bool:
         """Whether the row above belongs to the header too."""

@@ -61,9 +61,11 @@ class Body:
         void = np.flatnonzero(self.void & self.kept).tolist()
         return sorted({at for column in self.valued for at in column.odd.keys() & void})
 
-    def _words(self, at: int) -> int:
-        self.progress(1)  # the rules ask this of every row that they examine
-        return sum(at in column.odd for column in self.valued)
+    def _is_captioned(self, at: int) -> bool:
+        """A word, other than a stand-in, comes before any value of the row."""
+        self.progress(1)
+        first = next((column for column in self.valued if column.text(at)), None)
+        return first is not None and at in first.odd and not is_stand_in(first.odd[at])
 
     def follows_gap(self, at: int) -> bool:
         if at <= 0:
@@ -122,7 +124,7 @@ class Body:
         unsure: list[int] = []
         for at in self.closing():
             is_lone = self.void[at] and len(self.row(at).filled) == 1
-            if not is_lone and (not self._words(at) or is_summary_label(self.label(at))):
+            if not is_lone and (not self._is_captioned(at) or is_summary_label(self.label(at))):
                 break
             unsure.append(at)
             if self.follows_gap(at) or (self.void[at] and _NOTE.match(self.row(at).text)):

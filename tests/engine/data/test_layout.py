@@ -85,6 +85,8 @@ def test_the_table_is_found(read, contents, text):
             "k,2019,2020,2021\na,1950,1980,2210\n",
             {"k": ["a"], "2019": [1950], "2020": [1980], "2021": [2210]},
         ),
+        ("ND,5.5,7\n4,8.5,1\n2,6.5,3\n", {"A": [None, 4, 2], "B": [5.5, 8.5, 6.5], "C": [7, 1, 3]}),
+        ("x,y\n1,2\n2,3\n\n3,lost\n", {"x": [1, 2, 3], "y": [2, 3, None]}),
         ("a,1\nb,2\n", {"A": ["a", "b"], "B": [1, 2]}),
         ("0,1\n1,2\n2,4\n", {"A": [0, 1, 2], "B": [1, 2, 4]}),
         ("12 kg,1\n3,2\n4,5\n", {"A": [None, 3, 4], "B": [1, 2, 5]}),
@@ -187,6 +189,18 @@ def test_an_odd_cell_in_the_first_row_does_not_make_it_a_header(read, text):
     source = read(text)
     assert (source.table.names, len(source.table)) == (["x", "y"], 4)
     assert source.receipt.counts == {"not_number": 1}
+
+
+def test_an_odd_cell_beside_a_date_does_not_make_a_header_either(read, contents):
+    assert contents(read("y,on\nlost,2024-01-01\n4,2024-01-02\n5,2024-01-03\n"))["y"] == [
+        None,
+        4,
+        5,
+    ]
+
+
+def test_a_header_with_one_word_among_numbers_is_pointed_out(read):
+    assert "set the header row to 0" in read("dose,0.5,1\n1,2,3\n4,5,6\n").receipt.doubts()[0]
 
 
 def test_a_header_of_several_rows_is_said(read):
