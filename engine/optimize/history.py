@@ -7,8 +7,7 @@ import numpy as np
 from engine.arrays import Indices, Matrix, Vector
 
 CAPACITY = 131_072  # rows; a shorter run keeps every step, if they fit in its share of BUDGET
-# Bytes for all the runs of a race. Thinning copies a record, so it briefly takes more.
-BUDGET = 96_000_000
+BUDGET = 48_000_000  # bytes for the runs of one race; every tab's together stay under 300 MB
 WHOLE = 10_000  # the opening steps, where most happens, are never thinned
 THINNING = 3  # odd, so that a zigzag still shows both of its sides
 

@@ -37,10 +37,10 @@ class MissingCode:
     def finding(self) -> Finding:
         code, cells = exact(self.value), sum(self.counts.values())
         message = ngettext(
-            "{code} looks like a code for a missing value: it lies far from all else in {names}, "
-            "in {count:,} cell.",
-            "{code} looks like a code for a missing value: it lies far from all else in {names}, "
-            "in {count:,} cells.",
+            "{code} looks like a code for a missing value. It lies far from every other value, "
+            "in {count:,} cell of {names}.",
+            "{code} looks like a code for a missing value. It lies far from every other value, "
+            "in {count:,} cells of {names}.",
             cells,
         )
         names = listed([f"“{shortened(name, 30)}”" for name in self.counts], 3)

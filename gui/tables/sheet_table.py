@@ -1,15 +1,14 @@
 """Shows a Sheet. Cells are read only as they scroll into view, so a million rows cost nothing."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QByteArray,
     QItemSelectionModel,
-    QMimeData,
     QModelIndex,
     QPersistentModelIndex,
     QPointF,
@@ -20,7 +19,6 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QFont,
     QFontMetrics,
-    QGuiApplication,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -38,9 +36,9 @@ from PySide6.QtWidgets import (
 from engine.export.clipboard import tab_separated
 from engine.i18n import _
 from engine.numerals import is_figure
-from engine.progress import Progress
 from engine.sheet import Cell, Sheet, cell_text
-from gui.tasks import Task, Tasks
+from gui.tables.clipboard import copy_text
+from gui.tasks import Tasks
 from gui.theme import theme
 from gui.widgets import icon, tooltip
 
@@ -157,8 +155,6 @@ class _Cells(QStyledItemDelegate):
 
 
 class SheetTable(QTableView):
-    _latest_copy: ClassVar[Task | None] = None  # there is one clipboard
-
     def __init__(self, digits: int = 10):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
@@ -217,26 +213,9 @@ class SheetTable(QTableView):
         sheet, spans = self.sheet, list(self.selectionModel().selection())  # type: ignore[call-overload]
         rows = [range(s.top(), s.bottom() + 1) for s in spans] or [range(len(sheet))]
         columns = sorted({c for s in spans for c in range(s.left(), s.right() + 1)})
-
-        def gather(progress: Progress) -> QByteArray:
-            # Built here, piece by piece: handing Qt one long string would stall the window.
-            text = QByteArray()
-            for piece in tab_separated(sheet, rows, columns or range(len(sheet.columns)), progress):
-                text.append(piece.encode(errors="replace"))
-            return text
-
-        def deliver(text: QByteArray) -> str:
-            if SheetTable._latest_copy is not task:
-                return ""
-            content = QMimeData()
-            content.setData("text/plain", text)
-            QGuiApplication.clipboard().setMimeData(content)
-            return _("Copied.")
-
-        if SheetTable._latest_copy:
-            SheetTable._latest_copy.cancel()
-        task = SheetTable._latest_copy = Tasks.of(self).begin(_("Copying…"))
-        task.run(gather, deliver)
+        columns = columns or list(range(len(sheet.columns)))
+        cells = min(sum(map(len, rows)), len(sheet)) * len(columns)
+        copy_text(Tasks.of(self), partial(tab_separated, sheet, rows, columns), cells)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -64,8 +64,10 @@ class Watch(QObject):
         measured = f"longest stall {seconds(self.stall)}"
         return Figure(work, measured, self.frames / self.seconds, "frames/s", at_least=at_least)
 
-    def waited(self, work):
-        return Figure(work, f"done in {seconds(self.seconds)}", self.stall * 1e3, "ms stall")
+    def waited(self, work, at_most=None):
+        return Figure(
+            work, f"done in {seconds(self.seconds)}", self.stall * 1e3, "ms stall", at_most=at_most
+        )
 
 
 def figures(folder):
@@ -73,7 +75,7 @@ def figures(folder):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     configure(QApplication.instance() or QApplication([]))
     window = open_window(folder)
-    for part in (first_openings, endurance, flat_out, handling, waiting):
+    for part in (first_openings, endurance, flat_out, handling, waiting, long_table):
         yield from part(window, folder)
     close_window(window)
 
@@ -81,7 +83,7 @@ def figures(folder):
 def use(window, key, table=None, **changes):
     tab = window.turn_to(key)
     if table:
-        tab.controller.load(lambda progress: source_of(table))
+        tab.controller.load(lambda progress: source_of(table, "sample"))
         settle()
     tab.controller.change(changes)
     settle()
@@ -214,6 +216,30 @@ def waiting(window, folder):
             until(path.exists, timeout=600)
 
         yield timed(f"20,000 x 11: {export.label.rstrip('…')}", write)
+
+
+def long_table(window, folder):
+    tab = use(window, "regression", random_table(3_000_000, 5))
+    table, control = show(tab, "Data").table, Qt.KeyboardModifier.ControlModifier
+
+    def scroll():
+        bar = table.verticalScrollBar()
+        for place in range(0, bar.maximum(), bar.maximum() // 40):
+            bar.setValue(place)
+            pause(0.01)
+
+    actions = {
+        "select all": lambda: QTest.keyClick(table, Qt.Key.Key_A, control),
+        "scroll, all selected": scroll,
+        "copy all": lambda: QTest.keyClick(table, Qt.Key.Key_C, control),
+        "select a column": lambda: table.selectColumn(2),
+    }
+    for name, action in actions.items():
+        with Watch() as watch:
+            action()
+            settle(timeout=600)
+        yield watch.waited(f"3,000,000 x 6, Data view: {name}", at_most=100)
+    QApplication.clipboard().clear()
 
 
 def endurance(window, folder):

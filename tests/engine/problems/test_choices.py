@@ -83,7 +83,7 @@ def test_a_missing_code_is_found(usual, code, times):
     x[5 : 5 + times] = code
     (finding,) = build("regression", table_of(x=x, y=np.sin(np.arange(60)))).findings()
     assert (finding.kind, float(finding.missing_code)) == ("missing_code", code)
-    assert f"“x”, in {times} cell" in finding.message
+    assert finding.message.endswith(f"in {times} cell{'s' * (times > 1)} of “x”.")
 
 
 @pytest.mark.parametrize(
