@@ -1,12 +1,6 @@
-"""The regular stretches of a large text file, parsed by pandas on several cores.
-
-`read_csv` on each piece would build its buffers anew and take the GIL to read. So a tokenizer is
-kept and handed one piece after another, as pandas' own parallel reader does. That is not public
-API: pyproject.toml holds pandas to the series that the tests have checked.
-"""
+"""The regular stretches of a large text file, parsed by pandas on several cores."""
 
 import io
-from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
 from statistics import mode
 from typing import Any
@@ -24,13 +18,22 @@ _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-"
 
 
 class BulkParser:
+    """Splits pieces of a file into columns, and gives up on any piece that is irregular.
+
+    The splitter, which is slower and more careful, then takes that piece, so that a large file
+    reads exactly as a small one does.
+    """
+
     def __init__(self, splitter: Splitter, plain: Sequence[str | None]):
         """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
         self._splitter = splitter
         # pandas takes only a separator of one byte.
         self._separator = splitter.character if splitter.character.isascii() else UNUSED
         self._plain = plain
-        self._idle: dict[bool, deque[Any]] = defaultdict(deque)
+        self._reading = self._options()
+        # pandas would take extra cells in a first row for an index, so it gets a regular one first.
+        gap = " " if self._separator == "spaces" else self._separator
+        self._first_row = (gap.join("0" * len(plain)) + "\n").encode()
 
     def parse(self, pieces: Iterator[bytes]) -> Generator[tuple[bytes, list[Cells] | None]]:
         """Each piece with its columns, if it is regular."""
@@ -70,39 +73,28 @@ class BulkParser:
         if self._separator != self._splitter.character:
             piece = piece.replace(self._splitter.character.encode(), UNUSED.encode())
         try:
-            tokenizer = self._idle[skips_spaces].pop()
-        except IndexError:
-            tokenizer = self._tokenizer(skips_spaces)
-        try:
-            tokenizer.load_buffer(piece)
-            arrays = tokenizer.read().values()
-            columns = [_cells(a, not mark) for a, mark in zip(arrays, self._plain, strict=True)]
+            file = io.BytesIO(self._first_row + piece)
+            frame = pd.read_csv(file, skipinitialspace=skips_spaces, **self._reading)
+            arrays = (np.asarray(column)[1:] for _name, column in frame.items())
+            return [_cells(a, not mark) for a, mark in zip(arrays, self._plain, strict=True)]
         except (ValueError, OverflowError, TypeError):
-            return None  # and the tokenizer is not used again, since rows may be left in it
-        self._idle[skips_spaces].append(tokenizer)
-        return columns
+            return None
 
-    def _tokenizer(self, skips_spaces: bool) -> Any:
+    def _options(self) -> dict[str, Any]:
         separator = self._separator
         mark = mode([mark for mark in self._plain if mark and mark != separator] or ["."])
         bare = [index for index, own in enumerate(self._plain) if own == mark]
         others = [index for index, own in enumerate(self._plain) if own != mark]
-        tokenizer = pd.read_csv(
-            io.BytesIO(),
-            iterator=True,
-            sep=r"\s+" if separator == "spaces" else separator,
-            names=range(len(self._plain)),
-            decimal=mark,
-            dtype=dict.fromkeys(others, object) or None,
-            na_values=dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=skips_spaces,
-        )._engine._reader
-        tokenizer.trim_after_read = False
-        tokenizer.defer_pa_wrap = False  # or, where pyarrow is installed, text is not an array
-        tokenizer.block_workers = 8  # enough for it to convert by rows, which needs the GIL less
-        return tokenizer
+        return {
+            "sep": r"\s+" if separator == "spaces" else separator,
+            "header": None,
+            "decimal": mark,
+            "dtype": dict.fromkeys(others, object) or None,
+            "na_values": dict.fromkeys(bare, _USUAL_MISSING) if others else _USUAL_MISSING,
+            "keep_default_na": False,
+            "skip_blank_lines": False,
+            "low_memory": False,
+        }
 
 
 def _cells(array: Any, is_text: bool) -> Cells:

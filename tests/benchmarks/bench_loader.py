@@ -41,7 +41,7 @@ def figures(folder):
         for index, row in enumerate([NAMES, *data.tolist()]):
             sheet.write_row(index, 0, row)
 
-    yield beside_pandas("Clean CSV, 1,000,000 x 11", clean, clean, 1.2)
+    yield beside_pandas("Clean CSV, 1,000,000 x 11", clean, clean, 1.6)
     for work, path, limit in other_clean_files(folder, data):
         yield beside_pandas(work, path, path, limit)
     yield beside_pandas("Messy CSV, 1,000,000 x 11", messy, clean, 2)
@@ -81,11 +81,11 @@ def other_clean_files(folder, data):
     cities = rng.choice(["北京", "上海", "New York", "Köln"], count)
     minutes = pd.date_range("2020-01-01", periods=count, freq="min")
     for work, table, limit in [
-        ("With 17 digits", frame, 1.2),
-        ("With whole numbers", frame.astype(int), 1.2),
-        ("With 2% of the cells blank", short.mask(rng.random(frame.shape) < 0.02), 1.2),
-        ("With a column of categories", short.assign(x0=cities), 1.2),
-        ("With a column of distinct names", short.assign(x0="id" + frame.index.astype(str)), 1.2),
+        ("With 17 digits", frame, 1.6),
+        ("With whole numbers", frame.astype(int), 1.6),
+        ("With 2% of the cells blank", short.mask(rng.random(frame.shape) < 0.02), 1.6),
+        ("With a column of categories", short.assign(x0=cities), 1.6),
+        ("With a column of distinct names", short.assign(x0="id" + frame.index.astype(str)), 1.6),
         ("With a column of times, which pandas leaves as text", short.assign(x0=minutes), None),
     ]:
         table.to_csv(folder / "other.csv", index=False)
