@@ -12,6 +12,7 @@ from engine.i18n import _
 
 CHARACTERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "wide-comma": "，"}
 _NAMES = {character: name for name, character in CHARACTERS.items()}
+_LINES_EXAMINED = 60
 _MISTAKEN = ",，\t"
 _QUOTED = re.compile(r'"[^"]*"')
 _PADDED = re.compile(r"[ \t]*+([,;|，])[ \t]*")
@@ -34,36 +35,53 @@ def named(separator: str) -> str:
 
 
 def find_separator(head: str) -> str:
+    """The name of what stands between the cells, judged from the start of a file."""
     if declared := re.match(r'"?sep=(.)"?[,;]*\n', head, re.I):
         return named(declared[1])
     # What is quoted says nothing of the separator, and neither do lines without a value.
     lines = [line[:2000] for line in _telling_lines(_QUOTED.sub('"q0"', head))]
     lines = _less_padding(lines) if "\t" in head else lines
-    sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-60:]
+    sample = ([line for line in lines if re.search(r"\d", line)] or lines)[-_LINES_EXAMINED:]
     candidates = [c for c in _NAMES if sum(c in line for line in sample) * 2 >= len(sample)]
     if set(candidates) <= {",", "\t"} and _are_spaced(sample, candidates):
-        # "x,y" over "1 200,5" is a list with commas after all.
-        return "comma" if re.fullmatch(r"[^\s,\d]+(,[^\s,]+)+", lines[0]) else "spaces"
-    if candidates == [","] and _is_one_column(lines):
+        return "comma" if _is_comma_header(lines[0]) else "spaces"
+    if not candidates or (candidates == [","] and _is_one_column(lines)):
         return "none"
+    candidates = _less_decimal_comma(candidates, sample)
+    return _NAMES[_most_regular(candidates, lines[-_LINES_EXAMINED:], sample)]
+
+
+def _is_comma_header(line: str) -> bool:
+    """Under "x,y", the line "1 200,5" is two cells with a comma between them after all."""
+    return bool(re.fullmatch(r"[^\s,\d]+(,[^\s,]+)+", line))
+
+
+def _less_decimal_comma(candidates: list[str], sample: Sequence[str]) -> list[str]:
+    """The comma is no candidate if it only ever stands within the numbers that the others part."""
     others = "".join(c for c in candidates if c != ",")
     rows = [line for line in sample if "," in line]
     if others and all(_commas_are_in_values(line, others) for line in rows[:-3] or rows):
-        candidates = list(others)
-    # A character within the text of cells comes a varying number of times to a line.
-    even = {c: _lines_alike(lines[-60:], c) for c in candidates}
-    candidates = [c for c in candidates if even[c] >= max(even.values()) - 2]
-    # Of all these, a tab is the least likely to be within a cell.
-    is_tab_as_even = even.get("\t", -1) == max(even.values(), default=0)
-    if is_tab_as_even and sum(map(_has_separating_tab, sample)) * 2 > len(sample):
-        return "tab"
-    if len(candidates) > 1:
-        import clevercsv  # slow to import, and most files leave it no choice to make
+        return list(others)
+    return candidates
 
-        dialect = clevercsv.Detector().detect("\n".join(lines[-60:])[:20_000], candidates)
-        if dialect and dialect.delimiter in candidates:
-            return _NAMES[dialect.delimiter]
-    return _NAMES[candidates[0]] if candidates else "none"
+
+def _most_regular(candidates: list[str], lines: Sequence[str], sample: Sequence[str]) -> str:
+    """A character within the text of cells comes a varying number of times to a line."""
+    alike = {c: _lines_alike(lines, c) for c in candidates}
+    most = max(alike.values())
+    # Of all the candidates, a tab is the least likely to be within a cell.
+    if alike.get("\t") == most and sum(map(_has_separating_tab, sample)) * 2 > len(sample):
+        return "\t"
+    close = [c for c in candidates if alike[c] >= most - 2]
+    return close[0] if len(close) == 1 else _most_consistent(close, lines)
+
+
+def _most_consistent(candidates: list[str], lines: Sequence[str]) -> str:
+    """The one that gives cells of the most recognisable types, as clevercsv judges it."""
+    import clevercsv  # slow to import, and most files leave it no choice to make
+
+    dialect = clevercsv.Detector().detect("\n".join(lines)[:20_000], candidates)
+    return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
 
 
 def _telling_lines(text: str) -> list[str]:
@@ -117,7 +135,7 @@ def _are_spaced(sample: Sequence[str], candidates: Sequence[str]) -> bool:
 def _is_one_column(lines: Sequence[str]) -> bool:
     """One name over numbers such as 1,5."""
     is_name = not re.search("[,，\t]", lines[0]) and sort_of(lines[0]) == "word"
-    return is_name and all(sort_of(line) != "word" for line in lines[1:60])
+    return is_name and all(sort_of(line) != "word" for line in lines[1:_LINES_EXAMINED])
 
 
 class Splitter:
