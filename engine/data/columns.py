@@ -38,6 +38,13 @@ _BARE_NUMBER = {mark: re.compile(rf" *[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)? *") fo
 
 
 class ColumnReader:
+    """Parses the cells of one column in its Style, and keeps the values.
+
+    A cell that is neither a value nor a sign for a missing one is "odd": it counts as missing, and
+    its text is kept for the receipt. The reader also notes what it meets, such as percent signs, so
+    that it can say how the column was read and whether another Style would suit it better.
+    """
+
     def __init__(self, name: str, style: Style, sample: list[Raw], capacity: int):
         self.name = name
         self.style = style

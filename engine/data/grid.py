@@ -93,6 +93,8 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketran
 
 
 class Row(NamedTuple):
+    """One row of a file, with its cells as they were written."""
+
     number: int  # counted from 1, as a spreadsheet shows it
     cells: Sequence[Raw]
 
@@ -115,7 +117,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Some rows, column by column."""
+    """Some rows of a file, held column by column, since that is how they are parsed."""
 
     numbers: Indices
     columns: Sequence[Cells]
@@ -142,7 +144,11 @@ def _listed(cells: Cells) -> Sequence[Raw]:
 
 
 class Grid(Protocol):
-    """A text file or a sheet."""
+    """A text file or a sheet, as rows of cells whose meaning is not yet known.
+
+    The first rows are at hand, so that the table can be found in them. The rest come in blocks, as
+    often as they are asked for. Empty rows are passed over, but keep their numbers.
+    """
 
     head: list[Row]  # its first rows that are not empty
     height: int  # its number of rows: a guess, until all the blocks have been read

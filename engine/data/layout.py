@@ -84,7 +84,12 @@ def _from_header(rows: list[Row], header_row: int) -> list[Row]:
 
 
 class _Survey:
-    """Looks for a table in some rows, which are known here by their place in the list."""
+    """Looks for a table in some rows, which are known here by their place in the list.
+
+    Each cell is sorted as a value, a word or a blank. The first large run of rows with values shows
+    which columns hold values. The header is then the row above it that has words in those columns,
+    and `fits` counts how many of them each row fills with a value.
+    """
 
     def __init__(self, rows: list[Row], stacks: bool, codes: Codes, is_headed: bool = False):
         """With `is_headed`, the table is the one under the first row."""

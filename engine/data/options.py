@@ -39,6 +39,8 @@ KINDS = {"number": N_("number"), "date": N_("date"), "text": N_("text")}
 
 
 class ImportOptions(Settings):
+    """The user's choices for reading a table. What is left at None is found from the file."""
+
     sheet: Annotated[
         str | None, Input(N_("Sheet"), N_("The sheet of a workbook that holds the table."))
     ] = None

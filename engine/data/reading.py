@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from statistics import mode
 
 import numpy as np
@@ -19,11 +18,12 @@ from engine.data.jottings import find_jottings
 from engine.data.labels import is_index, label_trait
 from engine.data.later_headers import LaterHeaders
 from engine.data.layout import find_layout
+from engine.data.ledger import Ledger
 from engine.data.missing_codes import Codes
 from engine.data.names import headings, is_unit_row, letter, unique
 from engine.data.options import ImportOptions
 from engine.data.other_tables import tables_above
-from engine.data.receipt import MOST_LISTED, LeftOut, Reason, Receipt, Trait
+from engine.data.receipt import MOST_LISTED, Reason, Receipt, Trait
 from engine.data.rows import Body, Rule
 from engine.data.statistics import group_word, is_summary_label
 from engine.data.styles import Habits, Style, choose_style
@@ -39,27 +39,15 @@ _CLOSING_ROWS = 15
 _SAMPLE_CELLS = 20_000
 
 
-class Ledger:
-    """Counts all that is left out, and keeps the first few for each reason."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[Reason] = Counter()
-        self.items: list[LeftOut] = []
-
-    def add(self, reason: Reason, count: int, items: Iterable[tuple[int | None, str, str]]) -> None:
-        for row, column, text in islice(items, max(MOST_LISTED - self.counts[reason], 0)):
-            self.items.append(LeftOut(row=row, reason=reason, column=column, text=text[:120]))
-        if count:
-            self.counts[reason] += count
-
-    def add_rows(self, reason: Reason, rows: Sequence[Row]) -> None:
-        self.add(reason, len(rows), ((row.number, "", row.text) for row in rows))
-
-    def add_numbers(self, reason: Reason, numbers: Indices) -> None:
-        self.add(reason, len(numbers), ((int(number), "", "") for number in numbers))
-
-
 class Reading:
+    """Turns the raw cells of one Grid into a Table and its Receipt.
+
+    It finds the table among the first rows, and chooses a Style for each column from a sample of
+    them. It then reads the whole Grid, ends the table where another begins, and leaves out notes
+    and totals. If a whole column proves its sample wrong, the Grid is read again. All that is left
+    out goes into a Ledger, from which the Receipt is written.
+    """
+
     def __init__(
         self,
         grid: Grid,

@@ -98,6 +98,8 @@ class Facts(BaseModel):
 
 
 class ColumnFacts(Facts):
+    """How one column was read, with one of its cells as an example."""
+
     name: str
     kind: Kind
     heading: str = ""  # all that the header says over it, when that is more than the name
@@ -121,6 +123,8 @@ class ColumnFacts(Facts):
 
 
 class LeftOut(Facts):
+    """A row, a column or a cell that is not in the table, and the reason."""
+
     row: int | None  # none when it is a whole column
     reason: Reason
     text: str = ""
@@ -136,6 +140,12 @@ class LeftOut(Facts):
 
 
 class Receipt(Facts):
+    """Tells the user how a table was read, what was left out, and what is in doubt.
+
+    It holds facts rather than sentences, so that it can be saved with a project and shown in either
+    language. A new field needs a default, or earlier projects would not open.
+    """
+
     rows: int
     columns: tuple[ColumnFacts, ...]
     taken: ImportOptions = Field(default_factory=ImportOptions)

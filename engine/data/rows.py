@@ -22,7 +22,11 @@ _NOTE = re.compile(r".{25}|.*[:：]|[*(（注]|(?:notes?|source|data)\b", re.I)
 
 
 class Body:
-    """The typed rows, known by their position."""
+    """The rows under the header, once their cells have been typed.
+
+    A row is known by its position among them. Rules name the rows that are no observations, and
+    `sift` takes these out of `kept`. A row is "void" if it holds no number and no date.
+    """
 
     def __init__(
         self,

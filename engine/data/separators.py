@@ -139,6 +139,8 @@ def _is_one_column(lines: Sequence[str]) -> bool:
 
 
 class Splitter:
+    """Splits lines of text into cells, minding quotation marks and mending mistyped commas."""
+
     def __init__(self, separator: str, head: str):
         self.separator = separator
         self.character = UNUSED if separator == "none" else CHARACTERS.get(separator, separator)

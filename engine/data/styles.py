@@ -29,6 +29,8 @@ _DATE_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Style:
+    """How a column is written: its type, and its decimal mark, date order or unit."""
+
     kind: Kind
     mark: Mark = "."
     form: DateForm = "ymd"

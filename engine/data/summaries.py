@@ -29,6 +29,12 @@ _ROWS_AT_EACH_END = 200
 
 
 class Summaries:
+    """Gives the rules that find a Body's totals and means.
+
+    A label such as "Max" may be somebody's name, so most rules also check the arithmetic. A row
+    that stays in doubt is kept, and noted in `doubtful` for the receipt.
+    """
+
     def __init__(self, body: Body):
         self.body = body
         self.doubtful: list[int] = []  # kept, though they may be summaries

@@ -38,6 +38,12 @@ _RULE_OR_FENCE = re.compile(r"^(?:```\w*|(?=[-=+|: ]*?[-=]{3})[-=+|: ]++|\"?sep=
 
 
 class TextGrid:
+    """A Grid over a text file, which is decoded and split a piece at a time.
+
+    The encoding and the separator are found from the start of the file, unless the options give
+    them. A row that does not fit the table's columns goes to `misfits`, not into a block.
+    """
+
     first_column = 0
 
     def __init__(self, file: BinaryIO, options: ImportOptions, progress: Progress):

@@ -34,6 +34,8 @@ _FAILURES = {
 
 
 class SheetGrid(HeldGrid):
+    """A Grid over one sheet, which also knows which of its formulas lack their values."""
+
     def __init__(
         self,
         name: str,
@@ -96,6 +98,8 @@ def _spelt_as_in(names: list[str], typed: str) -> str:
 
 
 class _Reader:
+    """Starts the process that reads a workbook, asks it for sheets, and ends it on leaving."""
+
     def __init__(self, path: Path, progress: Progress):
         self._progress = progress
         self._expected_seconds = 0.2 + path.stat().st_size / _BYTES_A_SECOND
