@@ -113,7 +113,7 @@ class VerdictBar(QFrame):
             headline = _("Out of date: the form has changed since this run.")
             details, colour = _("Press Run to bring the results up to date."), look.warning
         elif verdict:
-            headline, details, fix = verdict.headline, in_a_row(verdict.details), verdict.fix
+            headline, details, fix = verdict.headline, verdict.explanation, verdict.fix
             mild = verdict.outcome in (Outcome.STEP_LIMIT, Outcome.STOPPED)
             colour = look.warning if mild else look.bad
             if verdict.outcome is Outcome.CONVERGED:  # green only if the model can be trusted too

@@ -52,7 +52,7 @@ while step < steps and np.linalg.norm(g) > tolerance:
 def write_script(path: str | Path, result: Result, progress: Progress = unwatched) -> None:
     """A large table goes into a new file beside the script."""
     problem, race = result.problem, result.race
-    lane = next((lane for lane in race.lanes if lane.method.key == "gd"), None)
+    lane = next((lane for lane in race.lanes if lane.method.is_plain), None)
     if lane is None:
         message = _("The script repeats plain descent. Tick “Gradient descent” and run again.")
         raise InputError(message, "methods")

@@ -119,47 +119,55 @@ def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None
     The f of “f(x) =” is the last of the `numeric` columns (all, by default) that is not an input.
     """
     tokens = _resolve_e(tokenize(text, columns))
-    everything = (0, len(text))
     equals = next((i for i, token in enumerate(tokens) if token.kind == "="), None)
     if not equals:
         message = _("Start with the column to predict and “=”, as in y = a*x + b.")
-        raise InputError(message, span=everything)
+        raise InputError(message, span=(0, len(text)))
     # y(x) = ... names the column y; it is not y times x.
-    left_tokens = tokens[:1] if heading_length(tokens) else tokens[:equals]
-    right_tokens = tokens[equals + 1 :]
+    left, right = tokens[: 1 if heading_length(tokens) else equals], tokens[equals + 1 :]
     if is_implied := _names_a_function(tokens, columns):
-        inputs = {token.text for token in tokens if token.kind == "column"}
-        if free := [
-            name for name in (columns if numeric is None else numeric) if name not in inputs
-        ]:
-            left_tokens = [tokens[0]._replace(kind="column", text=free[-1])]
-    used = {token.text for token in left_tokens + right_tokens if token.kind == "column"}
-    unused = [name for name in columns if name not in used]
-    for token in left_tokens:
-        if token.kind == "name" or (token.kind == "column" and token.text not in columns):
-            raise _no_column(token, unused or columns, columns)
-    for token in right_tokens:
-        if token.kind == "column" and token.text not in columns:
-            raise _no_column(token, unused, columns)
-
-    left = read([*left_tokens, tokens[equals]], text)
-    if len(right_tokens) == 1:
+        left = _implied_target(tokens, columns if numeric is None else numeric) or left
+    unused = _check_columns(left, right, columns)
+    target = read([*left, tokens[equals]], text)
+    if len(right) == 1:
         message = _("Something is missing after “{text}”.").format(text="=")
         raise InputError(message, span=tokens[equals].span)
-    model = Model(left, read(right_tokens, text), columns, is_implied)
+    model = Model(target, read(right, text), columns, is_implied)
     if not model.target_columns:
         raise InputError(_("The left side must use the column to predict."), span=tokens[0].span)
-    for token in right_tokens:
+    for token in right:
         _check_name(token, model, unused)
+    _check_fittable(model, columns, (0, len(text)))
+    return model
+
+
+def _implied_target(tokens: list[Token], candidates: Sequence[str]) -> list[Token]:
+    inputs = {token.text for token in tokens if token.kind == "column"}
+    return [tokens[0]._replace(kind="column", text=n) for n in candidates if n not in inputs][-1:]
+
+
+def _check_columns(left: list[Token], right: list[Token], columns: Sequence[str]) -> list[str]:
+    """Refuses a column that the table lacks, and gives those that the model leaves unused."""
+    used = {token.text for token in left + right if token.kind == "column"}
+    unused = [name for name in columns if name not in used]
+    for token in left:
+        if token.kind == "name" or (token.kind == "column" and token.text not in columns):
+            raise _no_column(token, unused or columns, columns)
+    for token in right:
+        if token.kind == "column" and token.text not in columns:
+            raise _no_column(token, unused, columns)
+    return unused
+
+
+def _check_fittable(model: Model, columns: Sequence[str], span: tuple[int, int]) -> None:
     if not model.inputs:
         message = _("The right side uses no column. The columns are: {names}.")
-        raise InputError(message.format(names=", ".join(columns[:30])), span=everything)
+        raise InputError(message.format(names=", ".join(columns[:30])), span=span)
     if not model.parameters:
         message = _(
             "The model has no parameter to fit. Add a name that is not a column, as in a*x."
         )
-        raise InputError(message, span=everything)
-    return model
+        raise InputError(message, span=span)
 
 
 def _names_a_function(tokens: list[Token], columns: Sequence[str]) -> bool:

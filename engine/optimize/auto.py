@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.optimize.curvature import distance_to_go, stiffness_at
+from engine.optimize.limits import LAST_DIGIT, TINY, VALUE_NOISE
 from engine.optimize.probe import Probe, Steps
 from engine.optimize.searches import ROUNDING, Landing, first_landing, search_line
 from engine.optimize.tuning import Tuning
@@ -16,6 +17,8 @@ Rule = Callable[[Probe, Vector, Tuning, Iterable[float]], Steps]
 Policy = Callable[[Rule, Probe, Vector, Tuning], Steps]
 
 ROUND_BOWL = 30  # up to this condition number, one fixed rate is quick enough
+CRAWLING = 1e-7  # the relative movement in 25 steps below which descent is getting nowhere
+NARROW_VALLEY = 1e6  # past this condition number, rounding on the walls can hide the floor's slope
 
 
 def by_curvature(rule: Rule, f: Probe, x: Vector, tuning: Tuning) -> Steps:
@@ -53,7 +56,7 @@ def by_success(rule: Rule, f: Probe, x: Vector, tuning: Tuning) -> Steps:
     rate = distance_to_go(f.objective, x) / 2
     rates = iter(lambda: rate, None)
     for reached, used in rule(f, x, tuning, rates):
-        rate = max(rate * (0.9 if reached is x else 1.5), 1e-300)
+        rate = max(rate * (0.9 if reached is x else 1.5), TINY)
         x = reached
         yield x, used
 
@@ -82,20 +85,21 @@ def _decaying(f: Probe, x: Vector, rate: float) -> Iterator[float]:
     """A rate that falls as 1/k averages the batches' noise away (Robbins and Monro, 1951)."""
     stiffness = stiffness_at(f.objective, x)
     slowest = _safe_batch_rate(f, x) * stiffness.least if stiffness else 0.0
-    halved_by = min(max(20, 2 / max(slowest, 1e-300)), f.limit / 10)
+    halved_by = min(max(20, 2 / max(slowest, TINY)), f.limit / 10)
     return (rate * halved_by / (halved_by + step) for step in count())
 
 
 def _measured_descent(f: Probe, x: Vector, rate: float) -> Steps:
     """The rate is one over the curvature met in the last step (Barzilai and Borwein, 1988).
 
-    It is halved until the step goes down and stays in the domain.
+    With s that step and y the change in the gradient, it is s·y / y·y. It is halved until the step
+    goes down and stays in the domain.
     """
     here = first_landing(f, x)
     reach, earlier = 0.0, x
     for step in count(1):
         if step % 25 == 0:
-            is_crawling = np.allclose(here.x, earlier, rtol=1e-7, atol=0)
+            is_crawling = np.allclose(here.x, earlier, rtol=CRAWLING, atol=0)
             earlier = here.x
             if is_crawling and (leap := _leap(f, here)):
                 yield leap.x, leap.rate
@@ -118,11 +122,11 @@ def _measured_descent(f: Probe, x: Vector, rate: float) -> Steps:
 def _leap(f: Probe, here: Landing) -> Landing | None:
     """One step at the rate that suits a valley's floor, where rounding on its walls hides that."""
     stiffness = None if f.objective.is_quadratic else stiffness_at(f.objective, here.x)
-    if not stiffness or not 1e6 < stiffness.condition < 1e15:
+    if not stiffness or not NARROW_VALLEY < stiffness.condition < 1 / LAST_DIGIT:
         return None
     rate = 1 / stiffness.least
     x = here.x - rate * here.gradient
-    if not (value := f.value(x)) <= here.value + 1e-12 * here.height:
+    if not (value := f.value(x)) <= here.value + VALUE_NOISE * here.height:
         return None
     return Landing(x, value, f.gradient(x), rate, here.height)
 

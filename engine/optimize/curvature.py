@@ -9,13 +9,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Matrix, Vector
+from engine.optimize.limits import LAST_DIGIT
 from engine.optimize.objective import Objective
 
 T = TypeVar("T")
 
+SINGULAR = 1e-13  # of the greatest curvature; a smaller one is zero, within an eigenvalue's error
+NO_CURVATURE = 1e-150  # stands in for zero, so that a step is huge and its square still finite
+
 
 class Bowl:
-    """The quadratic that matches a Hessian, in coordinates where every variable counts alike."""
+    """The quadratic that matches a Hessian H, in coordinates where every variable counts alike.
+
+    With D the diagonal matrix of √|Hᵢᵢ|, `curvatures` and `axes` are the eigenvalues, rising, and
+    the eigenvectors of D⁻¹HD⁻¹. Unlike those of H, they do not depend on the variables' units.
+    """
 
     def __init__(self, hessian: Matrix):
         if not np.isfinite(hessian).all():
@@ -27,18 +35,22 @@ class Bowl:
 
     @property
     def is_convex(self) -> bool:
-        return bool(self.curvatures[0] > 1e-13 * self.curvatures[-1] > 0)
+        return bool(self.curvatures[0] > SINGULAR * self.curvatures[-1] > 0)
 
     def newton_step(self, gradient: Vector) -> Vector:
         """H⁻¹g, with each curvature made positive so that minus the step always leads down."""
         sizes = np.abs(self.curvatures)
-        sizes = np.where(sizes > 0, np.maximum(sizes, 1e-15 * sizes.max()), 1e-150)
+        sizes = np.where(sizes > 0, np.maximum(sizes, LAST_DIGIT * sizes.max()), NO_CURVATURE)
         return self.axes.dot((gradient / self.units).dot(self.axes) / sizes) / self.units
 
 
 @dataclass(frozen=True)
 class Stiffness:
-    """The least and the greatest curvature, which together decide how plain descent fares."""
+    """The least and the greatest eigenvalue of a Hessian, μ and L, which rule plain descent.
+
+    At the rate η, each step multiplies the error along a direction of curvature λ by 1 − ηλ. So
+    descent is stable for η < 2/L, and quickest at η = 2/(μ + L), where both ends shrink alike.
+    """
 
     least: float
     greatest: float
@@ -56,7 +68,7 @@ class Stiffness:
         return self.greatest / self.least if self.least > 0 else math.inf
 
     def steps_for(self, digits: float, rate: float) -> float:
-        """How long plain descent takes to gain these digits in its slowest direction."""
+        """The n at which max(1 − ημ, ηL − 1)ⁿ = 10^−digits: the slowest direction sets the pace."""
         gain = min(rate * self.least, 2 - rate * self.greatest, 0.999)
         return digits * math.log(10) / -math.log1p(-gain) if gain > 0 else math.inf
 

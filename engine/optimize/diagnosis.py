@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Vector
 from engine.i18n import N_, _
 from engine.optimize.history import Trace
+from engine.optimize.limits import VALUE_NOISE
 from engine.optimize.shapes import Shape
 from engine.optimize.stopping import Reason
 from engine.optimize.terrain import Terrain
@@ -15,6 +16,7 @@ from engine.optimize.terrain import Terrain
 NEAR = 1e-6  # the relative error that counts as converged
 NEAR_BY_ROUNDING = 1e-5  # the same, when rounding in the formula allows no better
 NEAR_BY_RULE = 1e-3  # the same, when the user's own tolerance ended the run
+STILL = 1e-9  # of the point's size; a path no longer than this has not moved
 
 
 class Outcome(StrEnum):
@@ -61,6 +63,8 @@ class Cause(Enum):
 
 @dataclass(frozen=True)
 class Ending:
+    """The facts of how a run ended, which a Verdict then puts into words."""
+
     cause: Cause
     error: float = np.inf  # relative; against the exact minimum where there is one
     shape: Shape | None = None
@@ -73,7 +77,11 @@ class Ending:
 def diagnose(
     terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool, exact: Vector | None
 ) -> Ending:
-    """`recent` is the last few consecutive steps, and x the answer. `exact` is the only minimum."""
+    """Tries each explanation of an ending, from the plainest to the vaguest.
+
+    `recent` is the last few consecutive steps, and x the answer. `typed` says that the rate is the
+    user's, which alone can overshoot. `exact` is the only minimum, where one is known.
+    """
     if reason is Reason.STOPPED:
         return Ending(Cause.INTERRUPTED)
     if reason is Reason.BLEW_UP or reason is Reason.RAN_AWAY:
@@ -81,34 +89,55 @@ def diagnose(
         return Ending(Cause.BOTTOMLESS if fell else Cause.OVERSHOOT)
     if terrain.is_at_pole(x):
         return Ending(Cause.BOTTOMLESS)
-    if reason is Reason.UNDEFINED:
-        if terrain.is_lowest_corner(x):  # the tip of a cone has no gradient to go on with
-            return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM)
-        if not recent.last_step and not np.isfinite(recent.slopes[0]):
-            return Ending(Cause.BAD_START)
-        if typed and _grows(recent):
-            return Ending(Cause.OVERSHOOT)
-        return Ending(Cause.LEFT_DOMAIN if typed else Cause.DOMAIN_EDGE)
-
+    if reason is Reason.UNDEFINED:  # the tip of a cone has no gradient to go on with
+        return _in_a_corner(terrain, x) or Ending(_why_undefined(recent, typed))
     error = terrain.gap(x) if exact is None else terrain.error(terrain.objective.to_user(x), exact)
-    near = NEAR_BY_ROUNDING if reason is Reason.STUCK and not typed and exact is None else NEAR
-    if error <= (NEAR_BY_RULE if reason is Reason.RULE else near) and terrain.is_level(x):
-        shape = terrain.shape(x)
-        causes = {Shape.MINIMUM: Cause.MINIMUM, Shape.EDGE: Cause.DOMAIN_EDGE}
-        if shape is not Shape.MINIMUM or terrain.turns_uphill(x):
-            return Ending(causes.get(shape, Cause.FALSE_BOTTOM), error, shape)
-    if terrain.is_lowest_corner(x):
-        return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM)
+    is_near = error <= _near_enough(reason, can_blame_rounding=not typed and exact is None)
+    return (
+        (is_near and _at_a_stationary_point(terrain, x, error))
+        or _in_a_corner(terrain, x)
+        or Ending(_why_unfinished(terrain, reason, recent, x, typed), error)
+    )
+
+
+def _near_enough(reason: Reason, can_blame_rounding: bool) -> float:
+    if reason is Reason.RULE:
+        return NEAR_BY_RULE
+    return NEAR_BY_ROUNDING if reason is Reason.STUCK and can_blame_rounding else NEAR
+
+
+def _at_a_stationary_point(terrain: Terrain, x: Vector, error: float) -> Ending | None:
+    if not terrain.is_level(x):
+        return None
+    if (shape := terrain.shape(x)) is Shape.MINIMUM:
+        return Ending(Cause.MINIMUM, error, shape) if terrain.turns_uphill(x) else None
+    return Ending(Cause.DOMAIN_EDGE if shape is Shape.EDGE else Cause.FALSE_BOTTOM, error, shape)
+
+
+def _in_a_corner(terrain: Terrain, x: Vector) -> Ending | None:
+    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if terrain.is_lowest_corner(x) else None
+
+
+def _why_undefined(recent: Trace, typed: bool) -> Cause:
+    if not recent.last_step and not np.isfinite(recent.slopes[0]):
+        return Cause.BAD_START
+    if not typed:
+        return Cause.DOMAIN_EDGE
+    return Cause.OVERSHOOT if _grows(recent) else Cause.LEFT_DOMAIN
+
+
+def _why_unfinished(
+    terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool
+) -> Cause:
     if typed and _grows(recent):
-        return Ending(Cause.OVERSHOOT, error)
+        return Cause.OVERSHOOT
     if typed and _bounces(recent, reason is Reason.STUCK):
-        return Ending(Cause.BOUNCING, error)
+        return Cause.BOUNCING
     if terrain.falls_forever(x):
-        return Ending(Cause.BOTTOMLESS, error)
+        return Cause.BOTTOMLESS
     if terrain.is_at_edge(x):
-        return Ending(Cause.DOMAIN_EDGE, error)
-    causes_by_reason = {Reason.RULE: Cause.LOOSE_RULE, Reason.LIMIT: Cause.SLOW}
-    return Ending(causes_by_reason.get(reason, Cause.STALLED), error)
+        return Cause.DOMAIN_EDGE
+    return {Reason.RULE: Cause.LOOSE_RULE, Reason.LIMIT: Cause.SLOW}.get(reason, Cause.STALLED)
 
 
 def _grows(recent: Trace) -> bool:
@@ -122,9 +151,9 @@ def _bounces(recent: Trace, is_stuck: bool) -> bool:
     values, slopes, points = recent.values, recent.slopes, recent.points
     path = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
     if len(recent) < 3:
-        return bool(path > 1e-9 * np.abs(points).max() and values[-1] >= values[0])
+        return bool(path > STILL * np.abs(points).max() and values[-1] >= values[0])
     half = len(recent) // 2
     to_and_fro = np.linalg.norm(points[-1] - points[0]) < 0.4 * path
-    still_falling = (values[2:] < values[:-2] - 1e-12 * np.abs(values[2:])).all()
+    still_falling = (values[2:] < values[:-2] - VALUE_NOISE * np.abs(values[2:])).all()
     dying_down = slopes[half:].mean() < 0.7 * slopes[:half].mean()
     return bool(to_and_fro and (is_stuck or not (still_falling or dying_down)))

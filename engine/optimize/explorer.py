@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.optimize.curvature import distance_to_go, stiffness_at, usual_length
-from engine.optimize.methods import METHODS, Method
+from engine.optimize.limits import VALUE_NOISE
+from engine.optimize.methods import METHODS, PLAIN, Method
 from engine.optimize.objective import Objective
 from engine.optimize.probe import Probe
 from engine.optimize.run_settings import RunSettings
@@ -17,11 +18,15 @@ from engine.progress import Progress, unwatched
 
 RATES = 200
 FLAT = 1e-6  # of the first slope
+LEAP = 1e-3  # of the start's size; a last step this long is no run that is settling
+EFFORT = 2e7  # microseconds of single gradients, which run many times quicker side by side
 CHUNK = 25  # steps that are judged together
 
 
 @dataclass(frozen=True)
 class RateMap:
+    """How one method fares at each of a range of learning rates."""
+
     method: Method
     rates: Vector
     steps: Vector  # to converge; NaN where a rate did not
@@ -53,17 +58,20 @@ class _Rows(Probe):
 
 def explored_method(settings: RunSettings) -> Method:
     """The first chosen one that takes a learning rate."""
-    return next(METHODS[key] for key in (*settings.methods, "gd") if METHODS[key].family == "rate")
+    return next((METHODS[k] for k in settings.methods if METHODS[k].family == "rate"), PLAIN)
 
 
 @np.errstate(all="ignore")
 def explore(
     objective: Objective, start: Vector, settings: RunSettings, progress: Progress = unwatched
 ) -> RateMap:
-    """Always on the full batch."""
+    """Counts, at each rate, the steps until the slope stays below FLAT of its first size.
+
+    It always uses the full batch.
+    """
     objective, method = objective.on_sample(), explored_method(settings)
     rates = _rates_to_try(objective, start, method)
-    limit = int(np.clip(2e7 / (RATES * objective.cost), 50, 5000))
+    limit = int(np.clip(EFFORT / (RATES * objective.cost), 50, 5000))
     probe = _Rows(objective, settings.seed, limit)
     walk = method.rule(
         probe,
@@ -85,10 +93,10 @@ def explore(
         steps = np.where(steep.any(axis=0), done + CHUNK - steep[::-1].argmax(axis=0), steps)
     steps[steep[-2:].any(axis=0)] = np.nan
     values = objective.values(x)
-    sank = values < objective.value(start) + abs(objective.value(start)) * 1e-12
+    sank = values < objective.value(start) + abs(objective.value(start)) * VALUE_NOISE
     steps[~sank] = np.nan
     turning = (gradients[-1] * gradients[-2]).sum(axis=1) < 0
-    leaping = np.abs(x - previous).max(axis=1) > 1e-3 * usual_length(start)
+    leaping = np.abs(x - previous).max(axis=1) > LEAP * usual_length(start)
     unstable = np.isnan(steps) & (~sank | ~np.isfinite(values) | (turning & leaping))
     if (good := np.flatnonzero(~np.isnan(steps))).size:
         unstable[good[-1] + 1 :] = True
@@ -96,7 +104,7 @@ def explore(
 
 
 def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector:
-    if method.key in ("adagrad", "rmsprop", "adam"):  # their rate is a length
+    if method.rate_is_length:
         return distance_to_go(objective, start) * np.logspace(-4, 2, RATES)
     minimum = None if objective.is_plain else minimum_from(objective, start)
     places = [start] if minimum is None else [start, minimum]

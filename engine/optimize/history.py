@@ -10,6 +10,7 @@ CAPACITY = 131_072  # rows; a shorter run keeps every step, if they fit in its s
 BUDGET = 48_000_000  # bytes for the runs of one race; every tab's together stay under 300 MB
 WHOLE = 10_000  # the opening steps, where most happens, are never thinned
 THINNING = 3  # odd, so that a zigzag still shows both of its sides
+SLACK = 1e-6  # so that rounding never lifts a whole number to the next row
 
 STEP, VALUE, SLOPE, RATE, VALUES, GRADIENTS, POINT = range(7)
 
@@ -71,14 +72,17 @@ class Trace:
 @lru_cache(maxsize=64)  # every lane and every view asks for the same rows in one frame
 def _spread(length: int, count: int) -> Indices:
     shares = np.arange(1, count // 2 + 1) / (count // 2)
-    chosen = np.ceil(0.7 * (length - 1) ** shares + 0.3 * (length - 1) * shares**4 - 1e-6).astype(
+    chosen = np.ceil(0.7 * (length - 1) ** shares + 0.3 * (length - 1) * shares**4 - SLACK).astype(
         int
     )
     return np.union1d(chosen - 1, chosen)
 
 
 class History:
-    """One thread appends. Rows are never changed once `trace` shows them, so any thread reads."""
+    """The steps of one run: all of them while they fit, and then ever fewer of the later ones.
+
+    One thread appends. Rows are never changed once `trace` shows them, so any thread may read.
+    """
 
     def __init__(self, start: Trace, budget: int = BUDGET):
         self.capacity = min(CAPACITY, budget // start.rows[0].nbytes)

@@ -6,9 +6,10 @@ from itertools import islice, repeat
 import numpy as np
 
 from engine.arrays import Matrix, Vector
-from engine.optimize import chance, history
+from engine.optimize import history
 from engine.optimize.diagnosis import Cause, Ending, diagnose
 from engine.optimize.history import History, Trace
+from engine.optimize.limits import TINY
 from engine.optimize.methods import METHODS, Method
 from engine.optimize.objective import Objective
 from engine.optimize.probe import Probe
@@ -17,6 +18,7 @@ from engine.optimize.stopping import Reason, Referee
 from engine.optimize.terrain import Terrain
 
 SPRINT = 0.004  # seconds of steps between two chances to pause or stop
+EFFORT = 1e7  # microseconds of gradients that the automatic step limit allows, at most
 RECENT = 64  # consecutive steps kept for the diagnosis
 
 
@@ -55,7 +57,7 @@ class Lane:
     def answer(self, step: float = np.inf) -> Trace:
         """The run up to its answer at this step: the latest point, or annealing's best."""
         trace = self.history.trace.up_to(step)
-        if self.method.rule is chance.annealing:
+        if self.method.wanders:
             return trace[: len(trace) - int(trace.values[::-1].argmin())]
         return trace
 
@@ -68,7 +70,7 @@ class Lane:
             reason = Reason.LIMIT
         if taken:
             block = self._measure(taken, done + 1)
-            if end := self._referee.first_end(block, self.method.rule is chance.annealing):
+            if end := self._referee.first_end(block, self.method.wanders):
                 block, reason = block[: end[0]], end[1]
             if len(block):
                 self._recent = Trace(np.concatenate([self._recent.rows, block.rows])[-RECENT:])
@@ -98,6 +100,12 @@ class Lane:
 
 
 class Race:
+    """Several methods that take their steps together from one start.
+
+    Whoever drives it chooses only the pace. The steps, and how each run ends, are the same
+    however the work is cut up, so a run in the window repeats on the command line.
+    """
+
     @np.errstate(all="ignore")
     def __init__(
         self,
@@ -131,7 +139,7 @@ class Race:
         """Advances by as many steps as fit in a few milliseconds."""
         began, count = time.perf_counter(), int(min(self._stride, most))
         self.advance(count)
-        fitting = count * SPRINT / max(time.perf_counter() - began, 1e-9)
+        fitting = count * SPRINT / max(time.perf_counter() - began, TINY)
         self._stride = int(max(self._least, min(fitting, 2 * self._stride, 1024)))
 
     def run(self) -> "Race":
@@ -147,5 +155,5 @@ class Race:
 
 def _automatic_limit(objective: Objective, noisy: bool) -> int:
     """A few seconds' worth, by the objective's cost rather than the clock, so that runs repeat."""
-    affordable = 10 ** int(np.log10(1e7 / objective.cost))
+    affordable = 10 ** int(np.log10(EFFORT / objective.cost))
     return min(10_000 if noisy else 100_000, max(200, affordable))

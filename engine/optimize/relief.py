@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Matrix, Vector
+from engine.optimize.limits import HUGE
 from engine.optimize.objective import Objective
 from engine.progress import Progress, unwatched
 
 Span = tuple[float, float]
+
+EFFORT, STRIP = 2e5, 5e4  # microseconds for a whole grid, and between two chances to cancel
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,9 @@ def survey(
     progress: Progress = unwatched,
 ) -> Relief:
     """A grid of at most `most` points a side, and fewer for a costly objective."""
-    side = int(np.clip(np.sqrt(2e5 / objective.cost), 16, most))
+    side = int(np.clip(np.sqrt(EFFORT / objective.cost), 16, most))
     x, y = (np.linspace(*span, side) for span in spans)
-    strips = np.array_split(y, min(side, int(side * side * objective.cost / 5e4) + 1))
+    strips = np.array_split(y, min(side, int(side * side * objective.cost / STRIP) + 1))
     heights = []
     for done, strip in enumerate(strips):
         progress(done / len(strips))
@@ -45,4 +48,4 @@ def survey(
         points[:, pair[0]], points[:, pair[1]] = np.tile(x, len(strip)), np.repeat(strip, side)
         heights.append(objective.values(points))
     grid = np.concatenate(heights).reshape(side, side)
-    return Relief(x, y, np.where(np.abs(grid) < 1e300, grid, np.nan))
+    return Relief(x, y, np.where(np.abs(grid) < HUGE, grid, np.nan))

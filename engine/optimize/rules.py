@@ -12,14 +12,14 @@ EPSILON = 1e-8  # keeps the adaptive rules from dividing by zero
 
 
 def gradient_descent(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Cauchy, 1847."""
+    """Steps against the gradient: x ← x − η·∇f(x) (Cauchy, 1847)."""
     for rate in rates:
         x = x - rate * f.gradient(x)
         yield x, rate
 
 
 def momentum(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """The heavy ball (Polyak, 1964)."""
+    """The heavy ball keeps a velocity: v ← β·v − η·∇f(x), then x ← x + v (Polyak, 1964)."""
     velocity = np.zeros_like(x)
     for rate in rates:
         velocity = tuning.beta * velocity - rate * f.gradient(x)
@@ -38,7 +38,7 @@ def nesterov(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Ste
 
 
 def adagrad(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Duchi, Hazan and Singer, 2011."""
+    """Divides each slope g by √Σg², over all steps so far (Duchi, Hazan and Singer, 2011)."""
     squares = np.zeros_like(x)
     for rate in rates:
         gradient = f.gradient(x)
@@ -48,7 +48,7 @@ def adagrad(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Step
 
 
 def rmsprop(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Tieleman and Hinton, 2012."""
+    """Divides each slope by the root of a running mean of g² (Tieleman and Hinton, 2012)."""
     squares = np.zeros_like(x)
     for rate in rates:
         gradient = f.gradient(x)
@@ -58,7 +58,10 @@ def rmsprop(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Step
 
 
 def adam(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Kingma and Ba, 2015."""
+    """Steps by η·m̂ / (√ŝ + ε), from running means of g and of g² (Kingma and Ba, 2015).
+
+    The means start at zero, so after t steps they are divided by 1 − βᵗ to give m̂ and ŝ.
+    """
     beta1, beta2 = tuning.beta, tuning.beta2
     mean = squares = np.zeros_like(x)
     for step, rate in enumerate(rates, 1):

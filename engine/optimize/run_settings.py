@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from engine.errors import InputError
 from engine.i18n import N_, _
-from engine.optimize.methods import METHODS
+from engine.optimize.methods import METHODS, PLAIN
 from engine.optimize.tuning import Tuning
 from engine.settings import Input, Settings
 
@@ -32,7 +32,7 @@ class RunSettings(Settings):
             editor="methods",
             flag="method",
         ),
-    ] = ("gd",)
+    ] = (PLAIN.key,)
     rate: Annotated[
         float | None,
         Field(gt=0),

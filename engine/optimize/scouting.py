@@ -7,14 +7,17 @@ import numpy as np
 from engine.arrays import Vector
 from engine.optimize.curvature import bowl_at, usual_length
 from engine.optimize.diagnosis import Outcome
+from engine.optimize.methods import NEWTON, PLAIN
 from engine.optimize.objective import Objective
 from engine.optimize.race import Race
 from engine.optimize.run_settings import RunSettings
 
+POLISHING_REACH = 0.05  # of the point's size; a longer step is no polish, and may change valleys
+
 
 def minimum_from(objective: Objective, start: Vector, steps: int = 150) -> Vector | None:
     """Where descent leads from here. If that is slow, Newton's method finishes the way."""
-    for key in ("gd", "newton"):
+    for key in (PLAIN.key, NEWTON.key):
         lane = Race(objective, start, RunSettings(methods=(key,), steps=steps)).run().lanes[0]
         start, outcome = lane.answer().points[-1], lane.ending and lane.ending.outcome
         if outcome is Outcome.CONVERGED:
@@ -26,15 +29,13 @@ def minimum_from(objective: Objective, start: Vector, steps: int = 150) -> Vecto
 
 def polished(objective: Objective, x: Vector) -> Vector:
     """The stationary point that x is already near: Newton's steps, while the slope shrinks."""
-    gradient, reach = objective.gradient(x), 0.05 * max(usual_length(x), 1.0)
+    gradient, reach = objective.gradient(x), POLISHING_REACH * max(usual_length(x), 1.0)
     for _ in range(60):
         bowl = bowl_at(objective, x)
         step = bowl.newton_step(gradient)
         flatter = objective.gradient(nearer := x - step)
         is_better = np.abs(flatter).max() < np.abs(gradient).max()
-        if not (
-            is_better and bowl.is_convex and np.abs(step).max() < reach
-        ):  # at a cusp, it is not
+        if not (is_better and bowl.is_convex and np.abs(step).max() < reach):
             break
         x, gradient = nearer, flatter
     return x

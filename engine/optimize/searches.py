@@ -12,10 +12,17 @@ from engine.optimize.probe import Probe, Steps
 from engine.optimize.tuning import Tuning
 
 ROUNDING = 1e-10  # a change this small, relative to the value, may be noise: the slope decides
+CANCELLATION = 1e-11  # of the first values: the noise left where large terms cancel to a small one
+TINY_STEP = 1e-3  # relative; only so short a step can be fooled by that noise
+SUFFICIENT = 1e-4  # the share of the promised fall that a step must deliver: Armijo's usual c₁
+MIRRORED = 0.999  # a slope this steep the other way has jumped the valley, and gained nothing
+LEAST_LENGTH = 1e-100  # for a start at almost 0, so that the first rate does not underflow
 FIRST_STEP = 0.1  # of the start's own size: short, so that a run stays in its own valley
 
 
 class Landing(NamedTuple):
+    """A point that a search has accepted, with what was measured there."""
+
     x: Vector
     value: float
     gradient: Vector
@@ -27,7 +34,7 @@ def first_landing(f: Probe, x: Vector) -> Landing:
     """The start, with the rate of a short first step."""
     value, gradient = f.value(x), f.gradient(x)
     slope = math.hypot(*gradient)
-    rate = FIRST_STEP * max(usual_length(x), 1e-100) / slope if slope > 0 else 1.0
+    rate = FIRST_STEP * max(usual_length(x), LEAST_LENGTH) / slope if slope > 0 else 1.0
     return Landing(x, value, gradient, rate, max(abs(value), slope * usual_length(x)))
 
 
@@ -36,7 +43,8 @@ def search_line(
 ) -> Landing | None:
     """A lower point along `direction`, where the slope has shrunk to `flatness` of what it was.
 
-    These are Wolfe's conditions (1969). An undefined point is too far. None if no step helps.
+    With φ(η) = f(x + η·direction), these are Wolfe's conditions (1969): φ(η) ≤ φ(0) + c₁·η·φ′(0)
+    and |φ′(η)| ≤ flatness·|φ′(0)|. An undefined point is too far. It gives None if no step helps.
     """
     slope = float(here.gradient.dot(direction))
     if not -math.inf < slope < 0:
@@ -49,14 +57,14 @@ def search_line(
         guess = math.nan
         rise, noise = value - here.value, ROUNDING * abs(here.value)
         # Terms that cancel leave noise far above the value itself, but it only fools a tiny step.
-        if noise <= rise < 1e-11 * here.height and np.allclose(x, here.x, rtol=1e-3, atol=0):
+        if noise <= rise < CANCELLATION * here.height and np.allclose(x, here.x, TINY_STEP, 0):
             noise = 2 * (rise - rate * slope)
-        if rise <= 1e-4 * rate * slope + noise:
+        if rise <= SUFFICIENT * rate * slope + noise:
             gradient = f.gradient(x)
             new_slope = float(gradient.dot(direction))
-            overshot = rise >= -noise and new_slope > -0.999 * slope
+            overshot = rise >= -noise and new_slope > -MIRRORED * slope
             # A drop that neither end's slope accounts for may be a leap over a pole.
-            explained = rate * min(slope, new_slope) - noise - 1e-11 * here.height
+            explained = rate * min(slope, new_slope) - noise - CANCELLATION * here.height
             if not math.isfinite(new_slope) or overshot or (rise < explained and trial < 30):
                 long = rate
             else:
@@ -86,7 +94,7 @@ def line_search(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> 
 
 
 def newton(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Newton's method, turned downhill where the curvature is negative and shortened if need be."""
+    """Steps by −H⁻¹∇f, turned downhill where the curvature is negative, and cut if need be."""
     here = first_landing(f, x)
     reach = math.inf if f.objective.is_quadratic else 2 * usual_length(x)
     while True:
@@ -100,7 +108,11 @@ def newton(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps
 
 
 def bfgs(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Learns the inverse Hessian from gradients (Broyden, Fletcher, Goldfarb and Shanno, 1970)."""
+    """Learns the inverse Hessian from gradients (Broyden, Fletcher, Goldfarb and Shanno, 1970).
+
+    With s the last step, y the change in the gradient and ρ = 1/(s·y), the estimate B becomes
+    (I − ρ·syᵀ) B (I − ρ·ysᵀ) + ρ·ssᵀ.
+    """
     here = first_landing(f, x)
     inverse = None
     while True:

@@ -6,10 +6,15 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.optimize.curvature import Bowl, bowl_at
+from engine.optimize.limits import ARITHMETIC_NOISE, LAST_DIGIT
 from engine.optimize.objective import Objective
 
 NEARBY = (1e-3, 1e-2, 0.1, 0.5)  # distances at which values are compared, as shares of the scale
 FURTHER = (2.0, 10.0, 100.0)
+STEADY = 0.1  # the relative change in curvature, over a short move, that still lets it decide
+SHORT_MOVE = 1e-6  # of the scale
+SURELY_NEGATIVE = -1e-8  # for a balanced curvature, whose rounding error is far smaller
+ALONG_THE_VALLEY = 1e-2  # of the scale: far enough for a fourth-order fall to show
 
 
 class Shape(Enum):
@@ -26,7 +31,7 @@ def scattered_directions(size: int) -> Matrix:
 
 
 def shape_at(objective: Objective, x: Vector, scale: Vector) -> Shape:
-    """Of the stationary point that x is at, or is very near."""
+    """Tells the kind of the stationary point that x is at, or is very near."""
     if objective.is_quadratic:
         return Shape.MINIMUM
     bowl = bowl_at(objective, x)
@@ -41,20 +46,22 @@ def _by_curvature(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) ->
     axes = bowl.axes / bowl.units[:, None] / np.sqrt(np.abs(bowl.curvatures))
     if bowl.is_convex:
         change = axes.T @ objective.hessian(goal) @ axes - np.eye(len(x))
-        return Shape.MINIMUM if np.abs(change).max() < 0.1 else None
+        return Shape.MINIMUM if np.abs(change).max() < STEADY else None
     down = axes[:, 0]
-    if bowl.curvatures[0] < -1e-8:
-        beside = goal + 1e-6 * down / np.abs(down / scale).max()
-        if abs(down @ objective.hessian(beside) @ down + 1) < 0.1:
+    if bowl.curvatures[0] < SURELY_NEGATIVE:
+        beside = goal + SHORT_MOVE * down / np.abs(down / scale).max()
+        if abs(down @ objective.hessian(beside) @ down + 1) < STEADY:
             return Shape.MAXIMUM if bowl.curvatures[-1] < 0 else Shape.SADDLE
     return None
 
 
 def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Shape:
+    """Walks out along the Hessian's axes and many other lines, to see which way f goes first."""
     lines = np.vstack([(bowl.axes / bowl.units[:, None]).T, scattered_directions(len(x))])
     lines /= np.abs(lines / scale).max(axis=1, keepdims=True)
     value = objective.value(x)
-    noise = 1e-14 * abs(value) + 4 * np.abs(objective.values(x + 1e-15 * lines) - value).max()
+    jitter = np.abs(objective.values(x + LAST_DIGIT * lines) - value).max()
+    noise = ARITHMETIC_NOISE * abs(value) + 4 * jitter
 
     def first_changes(directions: Matrix, radii: tuple[float, ...]) -> Vector:
         """Walking out along each: +1 if it first rises, -1 if it falls, and 0 if neither."""
@@ -89,7 +96,7 @@ def _valley_floor(objective: Objective, x: Vector, scale: Vector) -> float:
         return np.inf
     axes = np.linalg.eigh(hessian)[1] * scale[:, None]
     along, across, lowest = axes[:, 0], axes[:, 1:], np.inf
-    for radius in (1e-2, -1e-2):
+    for radius in (ALONG_THE_VALLEY, -ALONG_THE_VALLEY):
         point = x + radius * along
         for _ in range(3):
             walls = Bowl(across.T @ objective.hessian(point) @ across)

@@ -6,12 +6,15 @@ import numpy as np
 
 from engine.optimize.curvature import usual_length
 from engine.optimize.history import Trace
+from engine.optimize.limits import LAST_DIGIT
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.terrain import Terrain
 
 BLOWN_UP = 1e9  # times the size of the first value
 RAN_AWAY = 1e100  # times the size of the start
 AT_REST = 1e-7  # near enough for a method that rounding keeps from getting nearer
+FLAT = 1e-6  # each time that the slope has fallen by this, at most, the Hessian is asked again
+NOT_SMOOTH = 1e-3  # a Newton step that is still this long, late in a run, hints at a corner
 LULL = 50  # steps without a new low, after which it is worth asking whether the run is at rest
 PATIENCE = 1000  # steps without a new low, after which it is stuck
 
@@ -28,6 +31,13 @@ class Reason(Enum):
 
 
 class Referee:
+    """Watches one run, a block of steps at a time, for the first reason to end it.
+
+    On the automatic rule a run has arrived once Newton's step, relative to the point, is below the
+    objective's precision. That does not depend on the function's scale, as a bound on the slope
+    would. Since it costs a Hessian, it is asked only when the slope or a lull suggests it.
+    """
+
     def __init__(
         self, terrain: Terrain, settings: RunSettings, start: Trace, noisy: bool, typed: bool
     ):
@@ -40,7 +50,7 @@ class Referee:
         self._last_value = self._lowest_value = value
         self._lowest_slope = slope
         self._last_low = 0
-        self._flat = 1e-6 * slope  # below this slope, the Hessian is asked how far is left
+        self._flat = FLAT * slope  # below this slope, the Hessian is asked how far is left
 
     def first_end(self, block: Trace, wandering: bool) -> tuple[int, Reason] | None:
         """How many of these steps count and why the run ends there, or None if it goes on.
@@ -72,7 +82,7 @@ class Referee:
             return np.zeros(1, bool)
         changes = np.abs(np.diff(block.values, prepend=self._last_value))
         self._last_value = block.values[-1]
-        met = changes <= (1e-15 * np.abs(block.values) if tolerance is None else tolerance)
+        met = changes <= (LAST_DIGIT * np.abs(block.values) if tolerance is None else tolerance)
         # A refused try or a return to the best point is no step.
         return met & ~np.isnan(block.rates) & ((changes > 0) | (not self._noisy))
 
@@ -97,12 +107,16 @@ class Referee:
             if gap <= enough:
                 return at + 1, Reason.ARRIVED
             # The slope never flattens in a corner, and steps there can shrink without end.
-            if now_and_then[at] and gap > 1e-3 and self._terrain.is_lowest_corner(block.points[at]):
+            if (
+                now_and_then[at]
+                and gap > NOT_SMOOTH
+                and self._terrain.is_lowest_corner(block.points[at])
+            ):
                 return at + 1, Reason.ARRIVED
             if worth_a_look[at] and idle[at] > LULL:
                 return at + 1, Reason.STUCK
             if block.slopes[at] <= self._flat:
-                self._flat = block.slopes[at] * min(max(precision / gap, 1e-6), 0.5)
+                self._flat = block.slopes[at] * min(max(precision / gap, FLAT), 0.5)
             at += 1
         return None
 

@@ -11,30 +11,45 @@ from engine.i18n import N_, _, in_a_row, ngettext
 from engine.numerals import apart, rounded
 from engine.optimize.curvature import Stiffness, stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
+from engine.optimize.limits import LAST_DIGIT
+from engine.optimize.methods import NEWTON, PLAIN
 from engine.optimize.race import Lane, Race
 from engine.optimize.scouting import better_start, minimum_from
 from engine.optimize.shapes import Shape
 
+CLOSE = 1e-3  # the relative error at which a run that is too slow is at least close
+FAR_OFF = 0.1  # and that at which it has hardly begun
+FLATTENED = 1e-9  # of the curvature at the start; a minimum with less, as of x⁴, limits no rate
 NARROW = 1000  # past this condition number, no fixed rate is a good one
+BEYOND_TELLING = 1e30  # steps; an estimate past this only says that the curvature is zero
 FULL_RUN = {"steps": None, "stop": "gradient", "tolerance": None}
 
 
 @dataclass(frozen=True)
 class Fix:
+    """A button that changes the settings so that the run would succeed."""
+
     label: str
     changes: dict[str, Any]  # to the problem's settings
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What to tell the user about one run. A problem may add to it, or put its own reasons."""
+
     outcome: Outcome
     headline: str
     details: tuple[str, ...] = ()
     fix: Fix | None = None
+    answer: str = ""  # where it ended, or how well it agrees with the reference
+
+    @property
+    def explanation(self) -> str:
+        return in_a_row(filter(None, [self.answer, *self.details]))
 
     @property
     def message(self) -> str:
-        return in_a_row([self.headline, *self.details])
+        return in_a_row(filter(None, [self.headline, self.explanation]))
 
 
 _HEADLINES = {
@@ -64,7 +79,7 @@ _SHAPES = {
 
 def digits_of(error: float) -> int:
     """The correct digits that a relative error amounts to."""
-    return 15 if error <= 1e-15 else max(0, math.floor(-math.log10(min(error, 1.0))))
+    return 15 if error <= LAST_DIGIT else max(0, math.floor(-math.log10(min(error, 1.0))))
 
 
 def point_text(point: Vector, digits: int = 6) -> str:
@@ -74,10 +89,11 @@ def point_text(point: Vector, digits: int = 6) -> str:
 
 @np.errstate(all="ignore")
 def judge(race: Race, lane: Lane, ending: Ending) -> Verdict:
+    """The verdict that any problem can give, from the run and the objective alone."""
     count = lane.history.trace.last_step
     steps = ngettext("{count:,} step", "{count:,} steps", count).format(count=count)
     headline = _(_HEADLINES[ending.cause])
-    if ending.cause is Cause.SLOW and (_is_hovering(race, lane) or ending.error < 1e-3):
+    if ending.cause is Cause.SLOW and (_is_hovering(race, lane) or ending.error < CLOSE):
         headline = _("Close, but not converged after {steps}.")
     headline = headline.format(steps=steps)
     details, fix = _explain(race, lane, ending)
@@ -94,7 +110,9 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
             return [_("Start where it has a finite value and slope.")], _move_start(race)
         case Cause.BOTTOMLESS if (passed := minimum_from(race.objective, race.start)) is not None:
             reason = _("Its steps were so long that they carried it past the minimum at {point}.")
-            safer = FULL_RUN | race.settings.rate_change("gd", None) | {"methods": ("gd",)}
+            safer = (
+                FULL_RUN | race.settings.rate_change(PLAIN.key, None) | {"methods": (PLAIN.key,)}
+            )
             point = point_text(race.objective.to_user(passed))
             return [reason.format(point=point)], Fix(_("Use plain descent on auto"), safer)
         case Cause.BOTTOMLESS:
@@ -107,7 +125,7 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
             return [reason], _auto_rate(race, lane)
         case Cause.LOOSE_RULE:
             reason = _("The tolerance was met while the minimum was still some way off.")
-            if lane.typed_rate and ending.error > 0.1:  # its steps were too short to notice
+            if lane.typed_rate and ending.error > FAR_OFF:  # its steps were too short to notice
                 return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
             return [reason], Fix(_("Use the automatic stopping rule"), FULL_RUN)
         case Cause.OVERSHOOT if lane.batched:
@@ -143,41 +161,39 @@ def _batch_noise(race: Race, lane: Lane) -> tuple[list[str], Fix | None]:
 
 
 def _slowness(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | None]:
-    key, rate = lane.method.key, lane.typed_rate
+    method, rate = lane.method, lane.typed_rate
     stiffness = stiffness_at(race.objective, lane.answer().points[-1])
     details = []
-    if lane.method.family == "chance":
+    if method.family == "chance":
         details.append(_("Random tries seldom land lower once the minimum is near."))
-    elif stiffness and NARROW < stiffness.condition < 1e15:
+    elif stiffness and NARROW < stiffness.condition < 1 / LAST_DIGIT:
         message = _("The valley is long and narrow (condition number {condition}).")
         details.append(message.format(condition=rounded(stiffness.condition)))
     elif ending.cause is Cause.STALLED:
         details.append(_("Its steps no longer lower the value."))
     else:
         details.append(_("It had not yet reached the minimum."))
-    deciding = _deciding_stiffness(race) if key == "gd" and rate and not lane.batched else None
+    deciding = _deciding_stiffness(race) if method.is_plain and rate and not lane.batched else None
     needed = deciding.steps_for(6, rate) if deciding and rate else math.inf
-    if 2 * lane.history.trace.last_step < needed < 1e30:
+    if 2 * lane.history.trace.last_step < needed < BEYOND_TELLING:
         message = _("At this rate, six digits take about {count} steps.")
         details.append(message.format(count=rounded(needed, 1)))
     if rate:
         return details + rate_advice(race, lane), _better_rate(race, lane)
     if ending.cause is Cause.SLOW and race.settings.steps and race.settings.steps < 10_000:
         return details, Fix(_("Lift the step limit"), FULL_RUN)
-    if key == "newton":
+    if method.uses_hessian:
         return details, _move_start(race, True)
-    return details, Fix(_("Use Newton's method"), FULL_RUN | {"methods": ("newton",)})
+    return details, Fix(_("Use Newton's method"), FULL_RUN | {"methods": (NEWTON.key,)})
 
 
 def rate_advice(race: Race, lane: Lane) -> list[str]:
     """The largest stable rate and the best one, for the methods that the Hessian tells it of."""
-    key, stiffness = lane.method.key, _deciding_stiffness(race)
-    if stiffness is None or key not in ("gd", "momentum", "nesterov"):
+    method = lane.method
+    if not method.stability or not (stiffness := _deciding_stiffness(race)):
         return []
-    beta = race.settings.tuning_of(key).beta
-    slack = {"gd": 1, "momentum": 1 + beta, "nesterov": (1 + beta) / (1 + 2 * beta)}[key]
-    limit = stiffness.stable_rate * slack
-    if key != "gd" or lane.batched:
+    limit = stiffness.stable_rate * method.stability(race.settings.tuning_of(method.key))
+    if not method.is_plain or lane.batched:
         return [_("Here the rate must be below {limit}.").format(limit=rounded(limit))]
     if lane.typed_rate and stiffness.condition > NARROW:
         message = _(
@@ -201,16 +217,16 @@ def _deciding_stiffness(race: Race) -> Stiffness | None:
     minimum = minimum_from(objective, race.start)
     stiffness = None if minimum is None else stiffness_at(objective, minimum)
     at_start = stiffness_at(objective, race.start)
-    is_flat_there = stiffness and at_start and stiffness.greatest < 1e-9 * at_start.greatest
+    is_flat_there = stiffness and at_start and stiffness.greatest < FLATTENED * at_start.greatest
     return None if is_flat_there else stiffness
 
 
 def _better_rate(race: Race, lane: Lane) -> Fix:
     stiffness = stiffness_at(race.objective, race.start) if race.objective.is_quadratic else None
-    if lane.method.key != "gd" or not stiffness or stiffness.condition > NARROW / 10:
+    if not lane.method.is_plain or not stiffness or stiffness.condition > NARROW / 10:
         return _auto_rate(race, lane)
     best = rounded(stiffness.best_rate)
-    changes = race.settings.rate_change("gd", float(best))
+    changes = race.settings.rate_change(lane.method.key, float(best))
     return Fix(_("Use rate {rate}").format(rate=best), FULL_RUN | changes)
 
 

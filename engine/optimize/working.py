@@ -41,11 +41,11 @@ def working(race: Race, lane: Lane, names: Sequence[str], step: int) -> list[str
 
 
 def _downhill_sums(race: Race, lane: Lane, points: Vector, rates: Vector) -> list[str]:
+    """Each coordinate as "before + β × velocity − rate × direction", from the steps recorded."""
     before, after, rate = points[-2], points[-1], rates[-1]
-    key = lane.method.key
-    beta = race.settings.tuning_of(key).beta if key in ("momentum", "nesterov") else 0.0
+    beta = race.settings.tuning_of(lane.method.key).beta if lane.method.has_velocity else 0.0
     velocity = np.zeros_like(before) if np.isnan(rates[0]) else before - points[0]
-    if key in ("gd", "momentum", "line-search") and not lane.batched:
+    if lane.method.along_gradient and not lane.batched:
         direction = race.objective.gradient(before)
     else:
         direction = (before + beta * velocity - after) / rate

@@ -111,7 +111,7 @@ class ContourPlot(Plot):
             points = problem.on_map(frame.path(lane).points)
             colour = method_colour(lane.method.key)
             x, y = points[:, pair].T
-            if lane.method.key == "annealing":  # its leaps would scribble over the map
+            if lane.method.wanders:  # its leaps would scribble over the map
                 ink.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.method.name, size=3)
             else:
                 ink.line(x, y, colour, lane.method.name)

@@ -136,7 +136,7 @@ class SurfacePlot(Picture):
             places = solid.place(points[:, pair[0]], points[:, pair[1]], heights)
             places[np.abs(places).max(axis=1) > 1.5] = np.nan
             x, y, _depth = self._project(places).T
-            if lane.method.key != "annealing":
+            if not lane.method.wanders:
                 ink.line(x, y, colour, width=2)
             ink.marker(x[0], y[0], theme().text, hollow=True)
             ink.marker(x[-1], y[-1], colour)
