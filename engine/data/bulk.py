@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, repeat
 from statistics import mode
 from typing import Any
 
@@ -9,11 +11,14 @@ import numpy as np
 import pandas as pd
 
 from engine.data.comments import is_comment
-from engine.data.encoding import with_plain_line_ends
+from engine.data.encoding import Decoder, pieces, with_plain_line_ends
 from engine.data.grid import Cells, Repeats
 from engine.data.separators import UNUSED, Splitter
 from engine.data.threads import map_in_threads
 
+Parsed = tuple[bytes, list[Cells] | None]
+
+_PARTS = 8
 _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
 
 
@@ -35,9 +40,17 @@ class BulkParser:
         gap = " " if self._separator == "spaces" else self._separator
         self._first_row = (gap.join("0" * len(plain)) + "\n").encode()
 
-    def parse(self, pieces: Iterator[bytes]) -> Generator[tuple[bytes, list[Cells] | None]]:
-        """Each piece with its columns, if it is regular."""
-        return map_in_threads(lambda piece: (piece, self._columns(piece)), pieces)
+    def parse(self, file_pieces: Iterator[bytes]) -> Generator[Parsed]:
+        """Each stretch of the pieces with its columns, if it is regular."""
+        with closing(map_in_threads(self._stretches, file_pieces)) as parsed:
+            yield from chain.from_iterable(parsed)
+
+    def _stretches(self, piece: bytes) -> list[Parsed]:
+        """Pieces are large, as each call of pandas has a cost; one odd row spoils only a part."""
+        if columns := self._columns(piece):
+            return [(piece, columns)]
+        parts = pieces(io.BytesIO(piece), Decoder("utf-8"), repeat(len(piece) // _PARTS + 1))
+        return [(part, self._columns(part)) for part in parts]
 
     def _columns(self, piece: bytes) -> list[Cells] | None:
         if not piece.endswith((b"\n", b"\r")):
