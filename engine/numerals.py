@@ -36,6 +36,11 @@ def apart(numbers: Sequence[float], digits: int = 3) -> list[str]:
     return texts
 
 
+def percent(share: float) -> str:
+    """A level such as 0.95, as its number of percent."""
+    return rounded(100 * share, 10)
+
+
 def p_cell(p: float) -> float | str:
     """A p-value for a table. One that underflows is a bound, since no p is 0."""
     return f"< {rounded(SMALLEST_P)}" if p < SMALLEST_P else p

@@ -12,6 +12,7 @@ from engine.numerals import exact, rounded
 
 # None, NaN and NaT are empty cells.
 Cell = str | float | int | np.datetime64 | None
+Columns = Sequence[tuple[str, Sequence[Cell] | NDArray[Any]]]  # each with its header
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Sheet:
     ) -> "Sheet":
         """Short rows are filled with empty cells."""
         return cls(title, headers, [column[1:] for column in zip_longest(headers, *rows)], rough)
+
+    @classmethod
+    def of_columns(cls, title: str, columns: Columns) -> "Sheet":
+        return cls(title, *zip(*columns, strict=True))
 
     def text(self, cell: Cell, column: int, digits: int) -> str:
         """A cell of that column, to be read."""

@@ -149,4 +149,8 @@ def trigger(window, text):
 
 def notices(window):
     """What the cards in the window's corner say."""
-    return [card.text.text() for card in window.findChildren(Notice) if card.isVisible()]
+    return [
+        card.text.text()
+        for card in window.findChildren(Notice)
+        if card.isVisible() and card.height()
+    ]

@@ -20,7 +20,9 @@ from engine.problems.fitting import FittingProblem
 from engine.problems.registry import problem_type
 from engine.problems.result import Result
 from engine.project.model import Page, source_of
-from engine.regression.intervals import predicted_by
+from engine.reports import reporter
+from engine.reports.fitting import predicted_by, predictions_sheet
+from engine.reports.runs import conclusions, steps_sheet
 from engine.sheet import Sheet, cell_text
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ def _run_command(name: str, arguments: list[str]) -> int:
         result = problem.result(problem.race().run())
         predicted = None
         if page.new_rows is not None and isinstance(problem, FittingProblem):
-            predicted = problem.predictions(page.new_rows, result.runs)
+            predicted = predictions_sheet(problem, page.new_rows, result.runs)
         if given.export:
             _export(given.export, page, result)
         print((_as_json if given.json else _as_text)(page, result, predicted))
@@ -149,14 +151,14 @@ def _export(path: Path, page: Page, result: Result) -> None:
         case ".xlsx":
             write_workbook(path, workbook_sheets(page, result))
         case ".csv":
-            write_csv(path, result.problem.steps_sheet(result.runs[0]))
+            write_csv(path, steps_sheet(result.problem, result.runs[0]))
         case ".py":
             write_script(path, result)
 
 
 def _as_json(page: Page, result: Result, predicted: Sheet | None) -> str:
     problem = result.problem
-    summary: dict[str, Any] = problem.summary(result) | {"notes": problem.remarks()}
+    summary: dict[str, Any] = reporter(problem).summary(result) | {"notes": problem.remarks()}
     if page.source:
         summary["receipt"] = page.source.receipt.lines()
         print(lines_text(summary["receipt"] + summary["notes"]), file=sys.stderr)
@@ -196,8 +198,8 @@ def _as_text(page: Page, result: Result, predicted: Sheet | None) -> str:
             code=finding.missing_code
         )
         parts.append(lines_text([finding.message, *[option] * bool(finding.missing_code)]))
-    parts.append(sheet_text(problem.results(result)))
-    conclusions = problem.conclusions(result.runs[0])
-    parts.append(lines_text([f"{name}: {line}" for name, line in conclusions]))
-    parts += map(sheet_text, [*problem.report(result), *filter(None, [predicted])])
+    parts.append(sheet_text(reporter(problem).results(result)))
+    equations = conclusions(problem, result.runs[0])
+    parts.append(lines_text([f"{name}: {line}" for name, line in equations]))
+    parts += map(sheet_text, [*reporter(problem).tables(result), *filter(None, [predicted])])
     return "\n\n".join(filter(None, parts))

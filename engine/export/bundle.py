@@ -9,16 +9,19 @@ from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result
 from engine.project.model import Page
+from engine.reports import reporter
+from engine.reports.fitting import predictions_sheet
+from engine.reports.runs import steps_sheet
 from engine.settings import Input
 from engine.sheet import Cell, Sheet, cell_text
 
 
 def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:
     problem = result.problem
-    yield from problem.workbook(result)
+    yield from reporter(problem).sheets(result)
     if page.new_rows is not None and isinstance(problem, FittingProblem):
-        yield problem.predictions(page.new_rows, result.runs)
-    yield from map(problem.steps_sheet, result.runs)
+        yield predictions_sheet(problem, page.new_rows, result.runs)
+    yield from (steps_sheet(problem, run) for run in result.runs)
     rows = [*settings_rows(problem), *((None, line) for line in problem.statement())]
     rows += [(run.method.name, run.verdict.message) for run in result.runs if run.verdict]
     rows += [(None, finding.message) for finding in problem.findings()]

@@ -14,10 +14,12 @@ from engine.i18n import _
 from engine.optimize.race import Lane
 from engine.problems.base import Problem
 from engine.problems.curve_fit import CurveFitting
+from engine.problems.fitting import FittingProblem
 from engine.problems.function import FunctionProblem
-from engine.problems.linear import LinearProblem
 from engine.problems.square_root import SquareRoot
 from engine.regression.curve.loss import CurveLoss
+from engine.regression.linear_model import LinearModel
+from engine.regression.model import Design
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ def listing_of(problem: Problem[Any], lane: Lane) -> Listing:
             return _formula(problem.formula, lane.history.trace.points)
         case SquareRoot():
             return _square_root(problem)
-        case LinearProblem():
-            return _linear(problem, lane.batched)
+        case FittingProblem(model=LinearModel(design=design)):
+            return _linear(problem, design, lane.batched)
         case CurveFitting():
             return _curve(problem)
     raise NotImplementedError(type(problem))
@@ -87,15 +89,15 @@ def _square_root(problem: SquareRoot) -> Listing:
     return Listing([scaling, *functions], "point * unit", "f(point) * unit * unit * unit * unit")
 
 
-def _mean_square(problem: LinearProblem[Any] | CurveFitting, misses: str) -> tuple[str, str]:
+def _mean_square(problem: FittingProblem[Any], misses: str) -> tuple[str, str]:
     """The loss, and the factor in front of its gradient."""
     half = problem.settings.loss == "half-mse"
     loss = function("f(point)", f"return np.mean(({misses})**2){' / 2' * half}")
     return loss, "" if half else "2 * "
 
 
-def _linear(problem: LinearProblem[Any], batched: bool) -> Listing:
-    design, scaling = problem.design, problem.settings.scaling
+def _linear(problem: FittingProblem[Any], design: Design, batched: bool) -> Listing:
+    scaling = problem.settings.scaling
     lines, back = ["X, y = data[:, :-1], data[:, -1]"], []
     if scaling and design.intercept:
         lines += [
@@ -134,7 +136,7 @@ def _linear(problem: LinearProblem[Any], batched: bool) -> Listing:
 
 
 def _curve(problem: CurveFitting) -> Listing:
-    model, fit, loss = problem.model, problem.fit, problem.objective
+    model, fit, loss = problem.formula, problem.model.fit, problem.objective
     assert isinstance(loss, CurveLoss)
     names = identifiers([*model.parameters, *model.inputs])
     known = [

@@ -26,7 +26,7 @@ from engine.i18n import _
 _SYMBOLS_SHOWN = 150
 
 
-class Model:
+class ModelFormula:
     """Its methods take parameters and inputs in the order of their names, and broadcast them."""
 
     def __init__(self, left: Node, right: Node, columns: Sequence[str], is_implied: bool = False):
@@ -113,7 +113,9 @@ def quote(name: str) -> str:
     return name if plain else "`" + name.replace("`", "``") + "`"
 
 
-def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None = None) -> Model:
+def parse_model(
+    text: str, columns: Sequence[str], numeric: Sequence[str] | None = None
+) -> ModelFormula:
     """Raises an InputError whose span marks the characters at fault.
 
     The f of “f(x) =” is the last of the `numeric` columns (all, by default) that is not an input.
@@ -132,7 +134,7 @@ def parse_model(text: str, columns: Sequence[str], numeric: Sequence[str] | None
     if len(right) == 1:
         message = _("Something is missing after “{text}”.").format(text="=")
         raise InputError(message, span=tokens[equals].span)
-    model = Model(target, read(right, text), columns, is_implied)
+    model = ModelFormula(target, read(right, text), columns, is_implied)
     if not model.target_columns:
         raise InputError(_("The left side must use the column to predict."), span=tokens[0].span)
     for token in right:
@@ -159,7 +161,7 @@ def _check_columns(left: list[Token], right: list[Token], columns: Sequence[str]
     return unused
 
 
-def _check_fittable(model: Model, columns: Sequence[str], span: tuple[int, int]) -> None:
+def _check_fittable(model: ModelFormula, columns: Sequence[str], span: tuple[int, int]) -> None:
     if not model.inputs:
         message = _("The right side uses no column. The columns are: {names}.")
         raise InputError(message.format(names=", ".join(columns[:30])), span=span)
@@ -208,7 +210,7 @@ def _no_column(token: Token, candidates: Sequence[str], columns: Sequence[str]) 
     return InputError(text, span=token.span)
 
 
-def _check_name(token: Token, model: Model, unused: Sequence[str]) -> None:
+def _check_name(token: Token, model: ModelFormula, unused: Sequence[str]) -> None:
     if token.kind == "column" and model.target_columns == (token.text,):
         message = _("“{name}” is the column to predict, so it cannot be on the right side too.")
         raise InputError(message.format(name=token.text), span=token.span)

@@ -1,9 +1,9 @@
-"""What every problem is: settings in; an Objective, a reference answer and results out."""
+"""What every problem is: settings in; an Objective, a reference answer and a Result out."""
 
 import copy
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -20,11 +20,11 @@ from engine.optimize.verdict import Verdict, judge
 from engine.problems.findings import Finding
 from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
-from engine.sheet import Sheet
 from engine.table import Table
 
 if TYPE_CHECKING:
     from engine.formula.boxes import Box
+    from engine.regression.fitted import Model
 
 S = TypeVar("S", bound=RunSettings)
 
@@ -36,8 +36,13 @@ class Sample:
 
 
 class Problem(ABC, Generic[S]):
-    """Building one may be slow and may raise InputError. Once built, it does not change."""
+    """One tab's settings and table, made into something to descend and an answer to compare with.
 
+    Building one may be slow and may raise InputError. Once built, it does not change, so any
+    thread may read it. `race` starts a run, and `result` judges one that has ended.
+    """
+
+    key: ClassVar[str]  # of its tab
     settings_type: ClassVar[type[RunSettings]]
     # Settings that shape only the race, so that changing them repeats no other work.
     race_only: ClassVar[frozenset[str]] = frozenset(RunSettings.model_fields)
@@ -46,6 +51,7 @@ class Problem(ABC, Generic[S]):
     samples: ClassVar[Mapping[str, Sample]] = {}  # by title; none, if it takes no table
 
     objective: Objective
+    model: "Model | None" = None  # on the tabs that fit a table
     reference: Vector | None = None  # the right answer, in the user's units
     floor: float | None = None  # and its value
 
@@ -65,14 +71,10 @@ class Problem(ABC, Generic[S]):
     @property
     @abstractmethod
     def names(self) -> tuple[str, ...]:
-        """Of the unknowns."""
+        """The names of the unknowns, in the order of a point's coordinates."""
 
     @abstractmethod
     def default_start(self) -> Vector: ...
-
-    @abstractmethod
-    def results(self, result: Result) -> Sheet:
-        """Each method beside the reference."""
 
     @abstractmethod
     def statement(self) -> list[str]:
@@ -112,6 +114,7 @@ class Problem(ABC, Generic[S]):
         return "f"
 
     def revised(self, settings: S, table: Table | None, progress: Progress = unwatched) -> Self:
+        """The same as a new problem, but it repeats no work for a change in `race_only`."""
         changed = {name for name, value in settings if value != getattr(self.settings, name)}
         if table is not self.table or not changed <= self.race_only:
             return type(self)(settings, table, progress)
@@ -120,7 +123,7 @@ class Problem(ABC, Generic[S]):
         return twin
 
     def start(self) -> Vector:
-        """In the user's units. One typed number serves for every unknown."""
+        """Where descent begins, in the user's units. One typed number serves for every unknown."""
         typed = self.settings.start
         if not typed:
             return self.default_start()
@@ -131,7 +134,8 @@ class Problem(ABC, Generic[S]):
 
     @np.errstate(all="ignore")
     def race(self) -> Race:
-        return Race(self.objective, self.objective.from_user(self.start()), self.settings)
+        exact = self.reference if self.model and self.model.has_one_minimum else None
+        return Race(self.objective, self.objective.from_user(self.start()), self.settings, exact)
 
     @np.errstate(all="ignore")
     def point(self, lane: Lane, step: float = np.inf) -> Vector:
@@ -150,7 +154,7 @@ class Problem(ABC, Generic[S]):
         return self.objective
 
     def on_map(self, points: Matrix) -> Matrix:
-        """From the space that descent works in."""
+        """Takes points from the space that descent works in to that of `mapped`."""
         if self.mapped is self.objective:
             return points
         return self.mapped.from_user(self.objective.to_user(points))
@@ -196,52 +200,3 @@ class Problem(ABC, Generic[S]):
 
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         return judge(race, lane, ending)
-
-    def summary(self, result: Result) -> dict[str, Any]:
-        """The command line's JSON."""
-        runs = [
-            {
-                "method": run.method.key,
-                "outcome": verdict.outcome.value,
-                "steps": run.trace.last_step,
-                "point": run.point.tolist(),
-                "value": run.value,
-                "message": verdict.message,
-                "function_evaluations": run.trace.evaluations[0],
-                "gradient_evaluations": run.trace.evaluations[1],
-            }
-            for run, verdict in zip(result.runs, result.verdicts, strict=True)
-        ]
-        return {"runs": runs}
-
-    def conclusions(self, run: RunResult, digits: int | None = 12) -> list[tuple[str, str]]:
-        """Labelled lines to stand under the results, such as the fitted equations."""
-        return []
-
-    def report(self, result: Result) -> Iterator[Sheet]:
-        """The short tables that follow the results in print."""
-        yield from ()
-
-    def workbook(self, result: Result) -> Iterator[Sheet]:
-        """The problem's own sheets of an exported workbook."""
-        yield self.results(result)
-        yield from self.report(result)
-
-    @np.errstate(all="ignore")
-    def steps_sheet(self, run: RunResult) -> Sheet:
-        trace = run.trace
-        slope, slopes = _("Gradient length"), trace.slopes
-        if len(self.names) == 1 and self.table is None:
-            slope, slopes = f"f′({self.names[0]})", self.objective.gradients(trace.points)[:, 0]
-        scaled = _("{name} (scaled)") if self.working_space else "{name}"
-        return Sheet(
-            _("Steps: {method}").format(method=run.method.name),
-            [_("Step"), *self.names, self.value_name, scaled.format(name=slope), _("Rate")],
-            [
-                trace.steps.astype(int),
-                *self.objective.to_user(trace.points).T,
-                self.objective.value_to_user(trace.values),
-                slopes,
-                trace.rates,
-            ],
-        )

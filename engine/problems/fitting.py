@@ -1,31 +1,27 @@
 """What the problems that fit a table share: descent, set beside least squares."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, TypeVar
 
-import numpy as np
 from pydantic import Field
 
-from engine.arrays import Indices, Vector
-from engine.i18n import N_, _, ngettext, pgettext
-from engine.numerals import rounded
+from engine.arrays import Vector
+from engine.i18n import N_, _, ngettext
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis import Cause, Ending, Outcome
+from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.verdict import FULL_RUN, NARROW, Fix, Verdict, digits_of
 from engine.problems.base import Problem
 from engine.problems.findings import Finding, missing_codes
-from engine.problems.result import Result, RunResult
-from engine.progress import Progress, unwatched
-from engine.regression.dataset import Dataset
+from engine.problems.result import RunResult
+from engine.progress import Progress
+from engine.regression.fitted import Model
 from engine.settings import Input
-from engine.sheet import Cell, Sheet
-from engine.table import Column, Kind, Table
-
-DRAWN = 2000  # rows in a picture that moves
+from engine.table import Column, Table
 
 
 class FittingSettings(RunSettings):
@@ -56,88 +52,50 @@ class FittingSettings(RunSettings):
     ] = 0.95
 
 
-@dataclass(frozen=True)
-class Points:
-    """Some rows of the table, to draw."""
-
-    rows: Indices  # in the file
-    target: str
-    y: Vector
-    input: str = ""  # when there is just one
-    x: Vector | None = None
-
-
 T = TypeVar("T", bound=FittingSettings)
 
 
 class FittingProblem(Problem[T]):
+    """Descent on a Model's loss, beside its least-squares answer. A tab only builds the model."""
+
     table: Table
+    model: Model
     reference: Vector
-    floor: float
-    fit: Any  # with coefficients, standard_errors, r_squared and loss
-    dataset: Dataset
-    points: Points
-    rows_used: int
-    # The mean squared error of a point, or of rows of points, on rows that training never saw.
-    held_out_loss: Callable[[Vector], Vector] | None = None
 
-    def __init__(self, settings: T, table: Table | None = None, progress: Progress = unwatched):
-        super().__init__(settings, table, progress)
+    @abstractmethod
+    def _fit(self, progress: Progress) -> Model: ...
+
+    def _prepare(self, progress: Progress) -> None:
+        self.model = self._fit(progress)
+        self.reference = self.model.reference
         self._missing_codes = missing_codes(self._columns_read())
-
-    @abstractmethod
-    def fitted(self, point: Vector) -> Vector:
-        """The model's values at `points`."""
-
-    @abstractmethod
-    def curve(self, point: Vector, x: Vector) -> Vector:
-        """The model's values along its one input."""
-
-    @abstractmethod
-    def equation(self, point: Vector, digits: int | None) -> str: ...
-
-    @abstractmethod
-    def r_squared(self, mse: float) -> float: ...
-
-    @abstractmethod
-    def tables(self, progress: Progress = unwatched) -> tuple[list[Sheet], list[str]]:
-        """The report on the least-squares fit, and notes on what deserves attention."""
-
-    def solution(self) -> dict[str, Any]:
-        """The least-squares answer, for the command line."""
-        return {
-            "target": self.points.target,
-            "terms": list(self.names),
-            "coefficients": self.reference.tolist(),
-            "standard_errors": self.fit.standard_errors.tolist(),
-            "r_squared": self.fit.r_squared,
-            "rows_used": self.rows_used,
-            "dropped": [],
-        }
+        self._losses: dict[object, Objective] = {}
 
     def _columns_read(self) -> Sequence[Column]:
-        return self.dataset.columns
+        return self.model.dataset.columns
+
+    @property
+    def objective(self) -> Objective:  # type: ignore[override]
+        """Made apart from the model, so that a change of scaling or batch does not solve again."""
+        settings = self.settings
+        key = settings.scaling, settings.loss == "half-mse", getattr(settings, "batch", None)
+        if (loss := self._losses.get(key)) is None:
+            self._losses = {key: (loss := self.model.loss(*key))}
+        return loss
+
+    @property
+    def floor(self) -> float:  # type: ignore[override]
+        return self.model.mse * self.loss_factor
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.model.names
+
+    def default_start(self) -> Vector:
+        return self.model.start
 
     def findings(self) -> list[Finding]:
         return [code.finding() for code in self._missing_codes]
-
-    def band(self, x: Vector) -> tuple[Vector, Vector] | None:
-        """The confidence band of the least-squares curve."""
-        return None
-
-    def inputs(self) -> dict[str, Kind]:
-        """The columns that a prediction needs."""
-        return {}
-
-    def predictions(
-        self, table: Table, runs: Sequence[RunResult] = (), progress: Progress = unwatched
-    ) -> Sheet:
-        """For each new row: the value by each of these runs, then by least squares."""
-        points = {run.method.name: run.point for run in runs if run.is_answer}
-        return self._predictions(table, points, progress)
-
-    def _predictions(self, table: Table, points: dict[str, Vector], progress: Progress) -> Sheet:
-        raise NotImplementedError
 
     @property
     def loss_factor(self) -> float:
@@ -151,62 +109,6 @@ class FittingProblem(Problem[T]):
     def working_space(self) -> str:
         return _("These are the scaled numbers that descent works on.") * self.settings.scaling
 
-    @np.errstate(all="ignore")
-    def results(self, result: Result) -> Sheet:
-        def figures(point: Vector, loss: float) -> list[Cell]:
-            test = self.held_out_loss
-            tested = [float(test(point)) * self.loss_factor] if test else []
-            return [*point.tolist(), loss, *tested, self.r_squared(loss / self.loss_factor)]
-
-        exact = figures(self.reference, self.floor)
-        tested = [_("Held-out loss")] if self.held_out_loss else []
-        names = [*self.names, self.value_name, *tested, "R²"]
-        descents: list[list[Cell]] = []
-        differences = []
-        for run in result.runs:
-            found = figures(run.point, run.value) if run.is_answer else [np.nan] * len(exact)
-            effort: list[Cell] = [
-                run.trace.last_step,
-                float(rounded(run.seconds, 2)),
-                run.outcome_label,
-            ]
-            descents.append([*found, *effort, *run.trace.evaluations])
-            differences.append([*(np.array(found, float) - np.array(exact, float)), *[None] * 5])
-        methods = [run.method.name for run in result.runs]
-        gaps = [_("Difference: {method}").format(method=name) for name in methods]
-        return Sheet(
-            _("Results"),
-            [_("Term"), *methods, _("Least squares"), *(gaps if gaps[1:] else [_("Difference")])],
-            [
-                [
-                    *names,
-                    pgettext("count", "Steps"),
-                    _("Time (s)"),
-                    _("Outcome"),
-                    _("f calls"),
-                    _("∇f calls"),
-                ],
-                *descents,
-                [*exact, None, float(rounded(self.seconds, 2)), None, None, None],
-                *differences,
-            ],
-            rough=range(len(methods) + 2, 2 * len(methods) + 2),
-        )
-
-    def conclusions(self, run: RunResult, digits: int | None = 12) -> list[tuple[str, str]]:
-        exact = (_("Least squares"), self.equation(self.reference, digits))
-        return [(run.method.name, self.equation(run.point, digits))] * run.is_answer + [exact]
-
-    def report(self, result: Result) -> Iterator[Sheet]:
-        sheets, notes = self.tables()
-        yield from sheets
-        if notes:
-            yield Sheet(_("Notes"), [], [notes])
-
-    def summary(self, result: Result) -> dict[str, Any]:
-        findings = [{"kind": each.kind, "message": each.message} for each in self.findings()]
-        return super().summary(result) | {"least_squares": self.solution(), "findings": findings}
-
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
         digits = digits_of(race.terrain.error(run.point, self.reference))
@@ -218,7 +120,7 @@ class FittingProblem(Problem[T]):
         if not digits:
             agreement = _("It does not agree with least squares.")
         if ending.outcome in (Outcome.CONVERGED, Outcome.STEP_LIMIT, Outcome.STOPPED):
-            verdict = replace(verdict, details=(agreement, *verdict.details))
+            verdict = replace(verdict, answer=agreement)
         if self.settings.scaling or ending.cause in (Cause.MINIMUM, Cause.INTERRUPTED):
             return verdict
         stiffness = stiffness_at(self.objective, self.objective.from_user(self.reference))
@@ -229,10 +131,3 @@ class FittingProblem(Problem[T]):
         return replace(
             verdict, details=(*verdict.details, reason), fix=Fix(_("Turn on scaling"), changes)
         )
-
-
-def spread_rows(count: int) -> Indices:
-    """All of a small table's rows, and a fair, fixed sample of a large one's."""
-    if count <= DRAWN:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, DRAWN, replace=False))

@@ -1,6 +1,6 @@
 """Predict a day's change from the days before, and say whether that works."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
@@ -11,22 +11,20 @@ from engine.arrays import Indices, Vector
 from engine.data import samples
 from engine.data.series import Series, find_series
 from engine.i18n import N_, _, in_a_row, ngettext
-from engine.numerals import apart
+from engine.numerals import apart, percent
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.explorer import explored_method
 from engine.optimize.race import Lane, Race
 from engine.optimize.verdict import Verdict
 from engine.problems.base import Sample
-from engine.problems.linear import LinearProblem, LinearSettings
-from engine.problems.result import Result, RunResult
+from engine.problems.fitting import FittingProblem
+from engine.problems.linear import RACE_ONLY, LinearSettings, linear_verdict
+from engine.problems.result import RunResult
 from engine.progress import Progress, unwatched
-from engine.regression.intervals import percent
-from engine.regression.lags import MAX_LAGS, forecast, lag_sheet, lagged_design
-from engine.regression.lags import Forecast as NextDay
-from engine.regression.model import Design
+from engine.regression.lags import MAX_LAGS, NextValue, forecast, lagged_design
+from engine.regression.linear_model import LinearModel
 from engine.regression.scoring import MIN_DAYS, Comparison, Scoring
 from engine.settings import Input
-from engine.sheet import Sheet
 from engine.table import Column, Table
 
 BATCH_SIZES = (1, 10, 100)
@@ -78,33 +76,34 @@ class ForecastSettings(LinearSettings):
     ] = 0.2
 
 
-class Forecast(LinearProblem[ForecastSettings]):
+class Forecast(FittingProblem[ForecastSettings]):
+    key = "forecast"
     settings_type = ForecastSettings
+    race_only = RACE_ONLY
+    model: LinearModel
     samples: ClassVar = {
         N_("WTI oil price"): Sample(samples.oil),
         N_("Simulated stock"): Sample(samples.simulated_stock),
     }
     about_table = ("ticker", "column", "meaning", "newest_first", "start")
 
-    def _design(self, progress: Progress) -> Design:
+    def _fit(self, progress: Progress) -> LinearModel:
         settings = self.settings
         self.series = series = _series(settings, self.table)
         name = f"{series.column} Δ%" if series.meaning == "price" else series.column
-        return lagged_design(
-            series.values, name, settings.lags, settings.holdout, progress, series.row_numbers
-        )
-
-    def _prepare(self, progress: Progress) -> None:
-        super()._prepare(progress)
-        self.scoring = Scoring(self.design, is_level=self.series.meaning == "level")
+        lagged = series.values, name, settings.lags, settings.holdout
+        design = lagged_design(*lagged, progress, series.row_numbers)
+        model = LinearModel(design, settings.robust, progress)
+        self.scoring = Scoring(model.design, is_level=series.meaning == "level")
+        return model
 
     @cached_property
     def comparison(self) -> Comparison:
         return self.scoring.compare(self.reference)
 
     @cached_property
-    def next_day(self) -> NextDay:
-        return forecast(self.fit, self.settings.level)
+    def next_day(self) -> NextValue:
+        return forecast(self.model.fit, self.settings.level)
 
     @classmethod
     def chosen(cls, settings: ForecastSettings, table: Table) -> dict[str, Any]:
@@ -122,18 +121,17 @@ class Forecast(LinearProblem[ForecastSettings]):
             "Predict {name} from the {count} days before.",
             self.settings.lags,
         )
-        return [message.format(name=self.design.target, count=self.settings.lags), *self.remarks()]
+        return [
+            message.format(name=self.model.design.target, count=self.settings.lags),
+            *self.remarks(),
+        ]
 
     def remarks(self) -> list[str]:
-        dropped = [item.reason() for item in self.fit.dropped]
-        return [*self.series.notes(), self.dataset.note(), *dropped]
+        dropped = [item.reason() for item in self.model.fit.dropped]
+        return [*self.series.notes(), self.model.dataset.note(), *dropped]
 
     def predicted(self, point: Vector, days: Indices) -> Vector:
-        return replace(self.design, rows=days).predict(point)
-
-    def scores(self, result: Result) -> Sheet:
-        models = {run.method.name: run.point for run in result.runs if run.is_answer}
-        return self.scoring.sheet(models | {_("Least squares"): self.reference})
+        return replace(self.model.design, rows=days).predict(point)
 
     def outlook(self) -> list[str]:
         """Whether the model can forecast, and what it says of the next day."""
@@ -147,11 +145,8 @@ class Forecast(LinearProblem[ForecastSettings]):
         level = percent(self.settings.level)
         return [
             self.comparison.verdict(),
-            message.format(name=self.design.target, level=level, **numbers),
+            message.format(name=self.model.design.target, level=level, **numbers),
         ]
-
-    def lag_counts(self, progress: Progress = unwatched) -> Sheet:
-        return lag_sheet(self.design, progress=progress)
 
     def batch_races(self, progress: Progress = unwatched) -> dict[int, Race]:
         """The same descent at several batch sizes, by the rows in each step."""
@@ -160,8 +155,9 @@ class Forecast(LinearProblem[ForecastSettings]):
             "methods": (explored_method(settings).key,),
             "steps": min(settings.steps or 2000, 10_000),
         }
-        sizes = sorted({min(size, self.rows_used) for size in (*BATCH_SIZES, settings.batch or 1)})
-        for done, size in enumerate(sizes := [*dict.fromkeys([*sizes, self.rows_used])]):
+        rows = len(self.model.design)
+        sizes = sorted({min(size, rows) for size in (*BATCH_SIZES, settings.batch or 1)})
+        for done, size in enumerate(sizes := [*dict.fromkeys([*sizes, rows])]):
             race = races[size] = self.revised(
                 settings.changed(batch=size, **same), self.table
             ).race()
@@ -170,26 +166,9 @@ class Forecast(LinearProblem[ForecastSettings]):
                 race.sprint()
         return races
 
-    def report(self, result: Result) -> Iterator[Sheet]:
-        yield self.scores(result)
-        yield from super().report(result)
-        yield self.lag_counts()
-
-    def summary(self, result: Result) -> dict[str, Any]:
-        series, day, p = self.series, self.next_day, self.comparison.p
-        outlook = {
-            "column": series.column,
-            "first_date": series.first_date,
-            "last_date": series.last_date,
-            "next": day.value,
-            "interval": [day.low, day.high],
-            "beats_baseline": bool(self.comparison.beats_baseline),
-            "p": p,
-        }
-        return super().summary(result) | {"forecast": outlook}
-
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
+        verdict = linear_verdict(verdict, race, lane, ending, lambda: None)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
             beats = self.comparison.beats_baseline
             skill = (
@@ -198,9 +177,7 @@ class Forecast(LinearProblem[ForecastSettings]):
                 else _("It shows no skill at forecasting.")
             )
             headline = in_a_row([verdict.headline, *[skill] * (self.comparison.days >= MIN_DAYS)])
-            return replace(
-                verdict, headline=headline, details=(verdict.details[0], *self.outlook())
-            )
+            return replace(verdict, headline=headline, details=tuple(self.outlook()))
         if ending.outcome is Outcome.STEP_LIMIT:
             return replace(verdict, details=(*verdict.details, *self.outlook()))
         return verdict

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,18 +13,18 @@ from engine.formula.formula import Formula
 from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
-from engine.i18n import _, pgettext
+from engine.i18n import _
 from engine.numerals import rounded
 from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis import Cause, Ending, Outcome
+from engine.optimize.limits import LAST_DIGIT
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.scouting import better_start, minimum_from, polished
 from engine.optimize.verdict import Fix, Verdict, digits_of, point_text
 from engine.problems.base import Problem
-from engine.problems.result import Result, RunResult
+from engine.problems.result import RunResult
 from engine.progress import Progress
-from engine.sheet import Cell, Sheet
 
 
 class FunctionSettings(RunSettings):
@@ -42,6 +42,8 @@ def parsed(text: str) -> Formula:
 
 
 class FunctionProblem(Problem[F]):
+    """Its reference is a quadratic's exact minimum, or else the one that the start leads to."""
+
     # The reference is the minimum that the start leads to, so a new start is a new problem.
     race_only = Problem.race_only - {"start"}
 
@@ -94,55 +96,19 @@ class FunctionProblem(Problem[F]):
     def floor_at(self, minimum: Vector | None) -> float | None:
         return None if minimum is None else self.objective.value(minimum)
 
-    def results(self, result: Result) -> Sheet:
-        rows: list[list[Cell]] = []
-        for run in result.runs:
-            error = None if run.minimum is None else float(np.abs(run.point - run.minimum).max())
-            answer = [*run.point.tolist(), run.value, error]
-            effort = [run.trace.last_step, *run.trace.evaluations]
-            rows.append([run.method.name, run.outcome_label, *answer, *effort])
-        label = _("Exact minimum") if self.is_exact else _("Nearby minimum")
-        minima = (run.minimum for run in result.runs if run.minimum is not None)
-        distinct = {tuple(np.round(x / usual_length(result.race.start), 4)): x for x in minima}
-        with np.errstate(all="ignore"):
-            rows += [[label, "", *x.tolist(), self.objective.value(x)] for x in distinct.values()]
-        headers = [
-            _("Method"),
-            _("Outcome"),
-            *self.names,
-            "f",
-            _("Error"),
-            pgettext("count", "Steps"),
-        ]
-        return Sheet.of_rows(
-            _("Results"), [*headers, _("f calls"), _("∇f calls")], rows, [len(headers) - 2]
-        )
-
-    def summary(self, result: Result) -> dict[str, Any]:
-        return super().summary(result) | {"variables": list(self.names)}
-
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
-        point, value = run.point, run.value
-        if ending.shape:  # at rest, so that the last digits are noise: say 0, and not 2.8e-12
-            minimum = run.minimum if ending.cause is Cause.MINIMUM else None
-            point = point if minimum is None else minimum
-            blur = max(ending.error, 1e-11) * min(1, usual_length(race.start))
-            snapped = np.where(np.abs(point) < blur, 0.0, point)
-            point = min(
-                snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)
-            )
-            value = self.objective.value(point)
-            beside = self.objective.values(point + 1e-15 * np.diag(point))
-            if abs(value) < 4 * np.abs(beside - value).sum():  # no more than rounding makes
-                value = 0.0
+        if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
+            return replace(verdict, fix=self._turned_over(race))
+        if ending.outcome not in (Outcome.CONVERGED, Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
+            return verdict
+        point, value = self._without_noise(race, ending, run)
         place = point_text(point)
         if 1 < len(point) <= 4:
             place = f"({', '.join(self.names)}) = {place}"
-        facts = {"point": place, "value": rounded(value, 6)}
-        if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
-            return replace(verdict, fix=self._turned_over(race))
+        message, digits = _("It ended at {point}, where f = {value}."), 0
         if ending.outcome is Outcome.CONVERGED:
+            digits = digits_of(max(ending.error, race.terrain.blur(run.point)))
             message = (
                 _("The minimum is at {point}, where f = {value}; right to {digits} digits.")
                 if self.objective.is_quadratic
@@ -150,14 +116,23 @@ class FunctionProblem(Problem[F]):
                     "A local minimum is at {point}, where f = {value}; right to {digits} digits."
                 )
             )
-            sentence = message.format(
-                digits=digits_of(max(ending.error, race.terrain.blur(run.point))), **facts
-            )
-        elif ending.outcome in (Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
-            sentence = _("It ended at {point}, where f = {value}.").format(**facts)
-        else:
-            return verdict
-        return replace(verdict, details=(sentence, *verdict.details))
+        answer = message.format(point=place, value=rounded(value, 6), digits=digits)
+        return replace(verdict, answer=answer)
+
+    def _without_noise(self, race: Race, ending: Ending, run: RunResult) -> tuple[Vector, float]:
+        """The point and its value. At rest their last digits are noise: say 0, and not 2.8e-12."""
+        if not ending.shape:
+            return run.point, run.value
+        minimum = run.minimum if ending.cause is Cause.MINIMUM else None
+        point = run.point if minimum is None else minimum
+        blur = max(ending.error, 1e-11) * min(1, usual_length(race.start))
+        snapped = np.where(np.abs(point) < blur, 0.0, point)
+        point = min(
+            snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)
+        )
+        value = self.objective.value(point)
+        beside = self.objective.values(point + LAST_DIGIT * np.diag(point))
+        return point, 0.0 if abs(value) < 4 * np.abs(beside - value).sum() else value
 
     def _turned_over(self, race: Race) -> Fix | None:
         """A function with no lowest value may have a highest, and that may be what was meant."""

@@ -38,6 +38,7 @@ class ManyVariablesSettings(FunctionSettings):
 
 
 class ManyVariables(FunctionProblem[ManyVariablesSettings]):
+    key = "many_variables"
     settings_type = ManyVariablesSettings
     opening = GALLERY["A tilted bowl"]
 

@@ -1,6 +1,5 @@
 """Minimise a function of one variable, beside the traditional solution of f′(x) = 0."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,11 +8,8 @@ import numpy as np
 from engine.errors import InputError
 from engine.formula.stationary import StationaryPoint, stationary_points
 from engine.i18n import N_, _
-from engine.numerals import apart
 from engine.problems.function import FunctionProblem, FunctionSettings
-from engine.problems.result import Result
 from engine.settings import Input
-from engine.sheet import Sheet
 
 GALLERY = {
     N_("Two valleys"): {"formula": "x^4 - 3x^2 + x", "start": (2.0,)},
@@ -40,8 +36,8 @@ class OneVariableSettings(FunctionSettings):
 
 
 @dataclass(frozen=True)
-class Solution:
-    """Of f′(x) = 0. One that is not exact covers only `low` to `high`."""
+class TurningPoints:
+    """The solutions of f′(x) = 0: all of them if `exact`, or else those from `low` to `high`."""
 
     name: str
     exact: bool
@@ -50,24 +46,9 @@ class Solution:
     high: float
     crowded: bool  # there are more than are listed
 
-    def sheet(self) -> Sheet:
-        low, high = apart([self.low, self.high])
-        title = (
-            _("f′({x}) = 0, solved exactly")
-            if self.exact
-            else _("f′({x}) = 0, solved numerically from {low} to {high}")
-        ).format(x=self.name, low=low, high=high)
-        if self.crowded:
-            title = _("{title}; only {count} are listed").format(
-                title=title, count=len(self.points)
-            )
-        width = 4 if any(point.exact_text for point in self.points) else 3
-        rows = [(_(KINDS[p.kind]), p.x, p.value, p.exact_text)[:width] for p in self.points]
-        headers = [_("Kind"), self.name, "f", _("Exactly")][:width]
-        return Sheet.of_rows(title, headers, rows or [(_("no solution"),)])
-
 
 class OneVariable(FunctionProblem[OneVariableSettings]):
+    key = "one_variable"
     settings_type = OneVariableSettings
     opening = GALLERY["Two valleys"]
 
@@ -90,12 +71,9 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
                 return min(-far, goal - reach), max(far, goal + reach)
         return goal - reach, goal + reach
 
-    def solve(self, low: float, high: float) -> Solution:
+    def solve(self, low: float, high: float) -> TurningPoints:
         found = stationary_points(self.formula, low, high)
-        return Solution(self.names[0], found.exact, found.points, low, high, found.crowded)
-
-    def report(self, result: Result) -> Iterator[Sheet]:
-        yield self.solve(*self.interval()).sheet()
+        return TurningPoints(self.names[0], found.exact, found.points, low, high, found.crowded)
 
 
 PROBLEM = OneVariable

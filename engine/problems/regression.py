@@ -1,26 +1,25 @@
 """Linear regression on a table's own columns."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Vector
 from engine.data import samples
 from engine.i18n import N_, _
-from engine.optimize.verdict import FULL_RUN, Fix
+from engine.optimize.diagnosis import Ending
+from engine.optimize.race import Lane, Race
+from engine.optimize.verdict import FULL_RUN, Fix, Verdict
 from engine.problems.base import Sample
-from engine.problems.linear import BEYOND_DOUBLES, LinearProblem, LinearSettings
-from engine.problems.result import Result
+from engine.problems.fitting import FittingProblem
+from engine.problems.linear import BEYOND_DOUBLES, RACE_ONLY, LinearSettings, linear_verdict
+from engine.problems.result import RunResult
 from engine.progress import Progress, unwatched
 from engine.regression.columns import default_features, default_target, too_sparse
 from engine.regression.design import MAX_DEGREE, build_design
-from engine.regression.model import Design
-from engine.regression.predictions import predictions
+from engine.regression.linear_model import LinearModel
 from engine.settings import Input
-from engine.sheet import Sheet
-from engine.table import Kind, Table
+from engine.table import Table
 from engine.wording import listed, shortened
 
 
@@ -61,8 +60,11 @@ class RegressionSettings(LinearSettings):
     ] = 0.0
 
 
-class Regression(LinearProblem[RegressionSettings]):
+class Regression(FittingProblem[RegressionSettings]):
+    key = "regression"
     settings_type = RegressionSettings
+    race_only = RACE_ONLY
+    model: LinearModel
     samples: ClassVar = {N_("Ten shops"): Sample(samples.shops)}
     about_table = ("target", "features", "start", "degree")
 
@@ -82,9 +84,9 @@ class Regression(LinearProblem[RegressionSettings]):
             "features": default_features(table, target) if features is None else features,
         }
 
-    def _design(self, progress: Progress) -> Design:
+    def _fit(self, progress: Progress) -> LinearModel:
         settings = self.settings
-        return build_design(
+        design = build_design(
             self.table,
             **self.chosen(settings, self.table),
             degree=settings.degree,
@@ -93,42 +95,42 @@ class Regression(LinearProblem[RegressionSettings]):
             seed=settings.seed,
             progress=progress,
         )
+        return LinearModel(design, settings.robust, progress)
 
     def statement(self) -> list[str]:
-        features = self.design.features
+        features = self.model.design.features
         shown = listed([shortened(name, 30) for name in features], most=6)
         message = _("Predict {target} from {features}.")
-        return [message.format(target=self.design.target, features=shown), *self.remarks()]
+        return [message.format(target=self.model.design.target, features=shown), *self.remarks()]
 
     def remarks(self) -> list[str]:
         reference = _("In “{name}”, the reference category is “{level}”.")
         return [
             *self._sparse_note(),
-            self.dataset.note(),
-            *(dropped.reason() for dropped in self.fit.dropped),
-            *(reference.format(name=n, level=level) for n, level in self.design.references.items()),
+            self.model.dataset.note(),
+            *(dropped.reason() for dropped in self.model.fit.dropped),
+            *(
+                reference.format(name=n, level=level)
+                for n, level in self.model.design.references.items()
+            ),
         ]
 
     def _sparse_note(self) -> list[str]:
         if self.settings.features is not None:
             return []
-        names = [shortened(name, 30) for name in too_sparse(self.table, self.design.target)]
+        names = [shortened(name, 30) for name in too_sparse(self.table, self.model.design.target)]
         message = _("Left out, since their blanks would cost over half of the rows: {names}.")
         return [message.format(names=listed(names, 6))] if names else []
 
-    def inputs(self) -> dict[str, Kind]:
-        return {name: self.table.column(name).kind for name in self.design.features}
-
-    def _predictions(self, table: Table, points: dict[str, Vector], progress: Progress) -> Sheet:
-        return predictions(self.fit, table, self.settings.level, progress, points)
-
-    def workbook(self, result: Result) -> Iterator[Sheet]:
-        yield self.analysis.toolpak()
-        yield from super().workbook(result)
-        yield self.analysis.residuals()
+    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(race, lane, ending, run)
+        return linear_verdict(verdict, race, lane, ending, self._fewer_terms)
 
     def _fewer_terms(self) -> Fix | None:
-        design, powers = self.design, np.array([term.power for term in self.design.predictors])
+        design, powers = (
+            self.model.design,
+            np.array([term.power for term in self.model.design.predictors]),
+        )
         cosines = design.moments.about(design.intercept)[2][:-1, :-1]
         for degree in range(self.settings.degree - 1, 0, -1):
             kept = powers <= degree
@@ -137,7 +139,7 @@ class Regression(LinearProblem[RegressionSettings]):
                 return Fix(label, FULL_RUN | {"degree": degree})
         if len(design.features) == 1:
             return None
-        worst = design.predictors[int(self.analysis.inflation.argmax())].column
+        worst = design.predictors[int(self.model.inference.inflation.argmax())].column
         features = tuple(name for name in design.features if name != worst)
         return Fix(_("Leave out “{name}”").format(name=worst), FULL_RUN | {"features": features})
 

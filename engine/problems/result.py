@@ -1,7 +1,7 @@
 """What a race came to. The window, the terminal and every export read it, and none changes it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from engine.arrays import Vector
 from engine.optimize.diagnosis import Outcome
@@ -12,6 +12,8 @@ from engine.optimize.verdict import Verdict
 
 if TYPE_CHECKING:
     from engine.problems.base import Problem
+
+P = TypeVar("P", bound="Problem[Any]", covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,10 @@ class RunResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Generic[P]):
     """Every method of a race, at its end or at some step on the way."""
 
-    problem: "Problem[Any]"
+    problem: P
     race: Race
     step: int
     runs: tuple[RunResult, ...]
@@ -51,7 +53,7 @@ class Result:
         """One for each run at the end, and none before it."""
         return [run.verdict for run in self.runs if run.verdict]
 
-    def at(self, step: int) -> "Result":
+    def at(self, step: int) -> "Result[P]":
         """As it stood at an earlier step, measured against the same minima."""
         if step >= self.step:
             return self

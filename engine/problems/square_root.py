@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Matrix, Vector
 from engine.errors import InputError
-from engine.i18n import N_, _, pgettext
+from engine.i18n import N_, _
 from engine.numerals import rounded
 from engine.optimize.diagnosis import Ending, Outcome
 from engine.optimize.objective import Objective
@@ -16,10 +16,10 @@ from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
 from engine.optimize.verdict import FULL_RUN, Fix, Verdict, digits_of
 from engine.problems.base import Problem
-from engine.problems.result import Result, RunResult
+from engine.problems.result import RunResult
 from engine.progress import Progress
 from engine.settings import Input
-from engine.sheet import Cell, Sheet, cell_text
+from engine.sheet import cell_text
 
 
 class SquareRootSettings(RunSettings):
@@ -74,6 +74,7 @@ class DoubleWell(Objective):
 
 
 class SquareRoot(Problem[SquareRootSettings]):
+    key = "square_root"
     settings_type = SquareRootSettings
     objective: DoubleWell
 
@@ -128,36 +129,6 @@ class SquareRoot(Problem[SquareRootSettings]):
         """Relative, and absolute for the root of 0."""
         return np.abs(a - self.root) / (self.root or 1.0)
 
-    @np.errstate(all="ignore")
-    def results(self, result: Result) -> Sheet:
-        def answer(a: float) -> list[Cell]:
-            return [cell_text(a), digits_of(self.error(a)), a - self.root]
-
-        rows: list[list[Cell]] = []
-        for run in result.runs:
-            shown = [_("no root"), None, None] if run.outcome in _FAILURES else answer(run.point[0])
-            effort = [run.trace.last_step, *run.trace.evaluations]
-            rows.append([run.method.name, run.outcome_label, *shown, *effort])
-        heron = self.heron()
-        has_ended = all(run.outcome for run in result.runs)
-        taken = len(heron) - 1 if has_ended else min(result.step, len(heron) - 1)
-        rows.append([_("Heron's iteration"), "", *answer(heron[taken]), taken])
-        rows.append(["math.sqrt", "", *answer(self.root)])
-        headers = [
-            _("Method"),
-            _("Outcome"),
-            "a",
-            _("Correct digits"),
-            _("Error"),
-            pgettext("count", "Steps"),
-        ]
-        return Sheet.of_rows(_("Results"), [*headers, _("f calls"), _("∇f calls")], rows, rough=[4])
-
-    def summary(self, result: Result) -> dict[str, Any]:
-        run = result.runs[0]
-        found = run.outcome is Outcome.CONVERGED
-        return super().summary(result) | {"root": float(run.point[0]) if found else None}
-
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
         a = float(run.point[0])
@@ -169,14 +140,12 @@ class SquareRoot(Problem[SquareRootSettings]):
             sentence = _("The square root is {a}, right to {digits} digits.").format(
                 a=cell_text(a), digits=digits_of(self.error(a))
             )
-            return replace(verdict, details=(sentence,))
+            return replace(verdict, answer=sentence)
         if not self.settings.scaling and not 1e-50 < self.settings.number < 1e50:
             sentence = _("Unscaled, (a² − b)² is beyond what floating point can hold.")
             changes = FULL_RUN | {"scaling": True, "rate": None, "start": ()}
             return replace(verdict, details=(sentence,), fix=Fix(_("Turn on scaling"), changes))
         return verdict
 
-
-_FAILURES = (Outcome.OSCILLATING, Outcome.DIVERGED, Outcome.NOT_A_MINIMUM, Outcome.UNDEFINED)
 
 PROBLEM = SquareRoot

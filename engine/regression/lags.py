@@ -5,18 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Indices, Vector
+from engine.arrays import Indices, Matrix, Vector
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
 from engine.regression.dataset import Dataset, held_count
 from engine.regression.design import measure_checked
-from engine.regression.intervals import critical_t, sheet_of
+from engine.regression.intervals import critical_t, information_criteria
 from engine.regression.least_squares import Fit, least_squares
 from engine.regression.model import Design
-from engine.regression.report import information_criteria
 from engine.regression.terms import Term
-from engine.sheet import Sheet
 from engine.table import Column, Table
 
 MAX_LAGS = 60
@@ -71,17 +69,17 @@ def next_day(design: Design) -> Design:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class NextValue:
     value: float
     low: float
     high: float
 
 
-def forecast(fit: Fit, level: float = 0.95) -> Forecast:
+def forecast(fit: Fit, level: float = 0.95) -> NextValue:
     """The next day's value by least squares, with its prediction interval."""
     (value,), (leverage,) = fit.predict(next_day(fit.design))
     margin = critical_t(fit.freedom, level) * math.sqrt(fit.variance * (1 + leverage))
-    return Forecast(float(value), float(value - margin), float(value + margin))
+    return NextValue(float(value), float(value - margin), float(value + margin))
 
 
 def _training_values(design: Design) -> Vector:
@@ -97,8 +95,8 @@ def autocorrelations(design: Design, count: int = 20) -> tuple[Vector, float]:
     return products / (centred @ centred), 1.959963984540054 / math.sqrt(len(values))
 
 
-def lag_sheet(design: Design, most: int = 10, progress: Progress = unwatched) -> Sheet:
-    """AIC and BIC from 0 lags up, all on the same training days; lower is better.
+def lag_criteria(design: Design, most: int = 10, progress: Progress = unwatched) -> Matrix:
+    """A row of AIC and BIC for each count of lags from 0 up, all on the same training days.
 
     It goes at least as far as the design's own lags, and no further than the days allow.
     """
@@ -109,17 +107,8 @@ def lag_sheet(design: Design, most: int = 10, progress: Progress = unwatched) ->
     except InputError:  # all of the variation is in the first few days
         widest, most = lagged_design(values, design.target, own, progress=progress), own
     losses = _nested_losses(least_squares(widest, progress), most, progress)
-    criteria = np.array(
+    return np.array(
         [information_criteria(loss, len(widest), lags + 1) for lags, loss in enumerate(losses)]
-    )
-    return sheet_of(
-        _("Lag counts"),
-        [
-            (_("Lags"), np.arange(most + 1)),
-            ("AIC", criteria[:, 0]),
-            ("BIC", criteria[:, 1]),
-            (_("Autocorrelation"), np.append(np.nan, autocorrelations(design, most)[0])),
-        ],
     )
 
 

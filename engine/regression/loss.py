@@ -1,5 +1,6 @@
 """The mean squared error of a linear model, as an Objective."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -7,14 +8,18 @@ import numpy as np
 from engine.arrays import Matrix, Vector
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.objective import Objective
-from engine.regression.design import Design
+from engine.progress import Progress, unwatched
+from engine.regression.model import Design
+from engine.regression.moments import blocks
+from engine.regression.solution import triangle_of
 
 GATHERED = 1 << 16  # numbers drawn from the table at a time, for many mini-batches
 
 
 class LinearLoss(Objective):
-    """Built from the design's moments, so a full-batch step never touches the rows.
+    """The loss L(b) = mean((Xb − y)²), whose gradient is Hb − p, with H = 2·XᵀX/n and p = 2·Xᵀy/n.
 
+    H and p come from the design's moments, so a full-batch step never touches the rows.
     With scaling, descent works on (x - mean) / spread; without an intercept, on x / its size.
     """
 
@@ -102,3 +107,22 @@ class LinearLoss(Objective):
             rows = np.ascontiguousarray(columns.reshape(terms, count, size).swapaxes(0, 1))
             y = weight * design.y[drawn].reshape(count, size)
             yield from zip(rows.swapaxes(1, 2), y, strict=True)
+
+
+class MeanSquaredError:
+    """The loss of any coefficients on a design's rows, from one QR factorisation of them."""
+
+    def __init__(self, design: Design, progress: Progress = unwatched):
+        self._means, self._intercept = design.measured(progress).means, design.intercept
+        width = len(self._means)
+        pieces = blocks(len(design), width, progress, 2 * width)
+        triangle = triangle_of((design.shifted(rows, self._means) for rows in pieces), width)
+        self._root = triangle.T / math.sqrt(len(design))
+
+    def __call__(self, points: Matrix) -> Vector:
+        """For each row of coefficients, in the user's units."""
+        slopes = points[..., int(self._intercept) :]
+        with np.errstate(all="ignore"):
+            bias = slopes @ self._means[:-1] - self._means[-1]
+            bias = bias + points[..., 0] if self._intercept else bias
+            return ((slopes @ self._root[:-1] - self._root[-1]) ** 2).sum(axis=-1) + bias**2

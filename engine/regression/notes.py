@@ -9,6 +9,7 @@ from engine.arrays import Vector
 from engine.i18n import _, ngettext
 from engine.numerals import p_clause, rounded
 from engine.regression.least_squares import Fit
+from engine.regression.report import Inference
 from engine.regression.residuals import Residuals
 from engine.wording import listed
 
@@ -17,9 +18,8 @@ HIGH_INFLATION = 10
 HIGH_COOKS = 1
 
 
-def notes_on(
-    fit: Fit, residuals: Residuals, inflation: Vector, significance: float, robust: bool
-) -> list[str]:
+def notes_on(inference: Inference) -> list[str]:
+    fit, residuals, significance = inference.fit, inference.residuals, inference.f_test[1]
     notes = list(model_notes(fit))
     if not fit.freedom:
         notes.append(
@@ -34,9 +34,9 @@ def notes_on(
         if significance > 0.05:
             message = _("The features explain no more than chance might ({p}).")
             notes.append(message.format(p=p_clause(significance)))
-        notes += _on_overlap(fit, inflation)
+        notes += _on_overlap(fit, inference.inflation)
         notes += _on_rows(fit, residuals)
-        notes += _on_scatter(fit, residuals, robust)
+        notes += _on_scatter(fit, residuals, inference.robust)
     return notes
 
 

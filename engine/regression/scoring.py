@@ -1,19 +1,14 @@
 """How good predictions are, and whether they are better than a guess."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.arrays import Vector
 from engine.i18n import N_, _
 from engine.numerals import apart, p_clause
-from engine.progress import Progress, unwatched
 from engine.regression.model import Design
-from engine.regression.moments import blocks
-from engine.regression.solution import triangle_of
-from engine.sheet import Cell, Sheet
 
 NO_CHANGE, TRAINING_MEAN = N_("No change"), N_("Training mean")
 SIGNIFICANCE = 0.05
@@ -35,25 +30,6 @@ def score(actual: Vector, predicted: Vector, unchanged: Vector | float = 0.0) ->
         counts = moves.any() and calls.any() and not np.isnan(calls).any()
         hit_rate = float(np.mean((moves == calls)[moves != 0])) if counts else math.nan
         return Score(float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).mean()), hit_rate)
-
-
-class MeanSquaredError:
-    """Of any coefficients on a design's rows. After one pass, its cost is free of their number."""
-
-    def __init__(self, design: Design, progress: Progress = unwatched):
-        self._means, self._intercept = design.measured(progress).means, design.intercept
-        width = len(self._means)
-        pieces = blocks(len(design), width, progress, 2 * width)
-        triangle = triangle_of((design.shifted(rows, self._means) for rows in pieces), width)
-        self._root = triangle.T / math.sqrt(len(design))
-
-    def __call__(self, points: Matrix) -> Vector:
-        """For each row of coefficients, in the user's units."""
-        slopes = points[..., int(self._intercept) :]
-        with np.errstate(all="ignore"):
-            bias = slopes @ self._means[:-1] - self._means[-1]
-            bias = bias + points[..., 0] if self._intercept else bias
-            return ((slopes @ self._root[:-1] - self._root[-1]) ** 2).sum(axis=-1) + bias**2
 
 
 def chance_of_gain(errors: Vector, baseline_errors: Vector) -> float:
@@ -150,14 +126,3 @@ class Scoring:
         ]
         p, days = (float(np.max(chances)), len(self.days)) if self.is_held_out else (math.nan, 0)
         return Comparison(better, self.score(predicted).rmse, rmse[better], p, days)
-
-    def sheet(self, models: Mapping[str, Vector]) -> Sheet:
-        """A row for each model's name and coefficients, then the baselines."""
-        guesses = {name: self.predict(point) for name, point in models.items()}
-        guesses |= {_(name): guess for name, guess in self.baselines.items()}
-        scores = {name: self.score(guess) for name, guess in guesses.items()}
-        rows: list[list[Cell]] = [
-            [name, each.rmse, each.mae, 100 * each.hit_rate] for name, each in scores.items()
-        ]
-        title = _("Scores on held-out days") if self.is_held_out else _("Scores on training days")
-        return Sheet.of_rows(title, [_("Forecast by"), "RMSE", "MAE", _("Hit rate (%)")], rows)

@@ -15,6 +15,7 @@ from engine.i18n import N_, _
 from engine.problems.registry import TITLES
 from engine.problems.result import Result
 from engine.progress import Progress
+from engine.reports.runs import steps_sheet
 from engine.sheet import Sheet
 from gui.controller import Controller
 from gui.document import Document
@@ -127,7 +128,7 @@ class Exporter:
     def steps(self) -> Writer:
         problem, run = self._result.problem, self._result.runs[self._controller.playback.focus]
         return _on_a_thread(
-            lambda path, progress: _write_sheet(problem.steps_sheet(run), path, progress)
+            lambda path, progress: _write_sheet(steps_sheet(problem, run), path, progress)
         )
 
     def data(self) -> Writer:

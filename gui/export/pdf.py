@@ -24,6 +24,8 @@ from engine.numerals import is_figure
 from engine.problems.result import Result
 from engine.progress import Progress
 from engine.project.model import Page
+from engine.reports import reporter
+from engine.reports.runs import conclusions
 from engine.sheet import Sheet
 from gui.theme import theme
 from gui.typeset import render_lines
@@ -97,9 +99,9 @@ class Report:
             abreast = self._pictures[first : first + 3]
             scale = PAGE_WIDTH / sum(each.width() for each in abreast)
             yield f"<p><br>{''.join(image(each, scale * each.width()) for each in abreast)}</p>"
-        yield self._table(problem.results(result))
-        yield _lines([f"{name}: {line}" for name, line in problem.conclusions(result.runs[0])])
-        yield from map(self._table, problem.report(result))
+        yield self._table(reporter(problem).results(result))
+        yield _lines([f"{name}: {line}" for name, line in conclusions(problem, result.runs[0])])
+        yield from map(self._table, reporter(problem).tables(result))
         yield self._table(Sheet.of_rows(_("Settings"), [], settings_rows(problem)))
 
     def _table(self, sheet: Sheet) -> str:

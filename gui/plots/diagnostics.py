@@ -1,16 +1,16 @@
 """Plots that check a least-squares fit. A click on a point shows its row."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
 from engine.arrays import Indices, Vector
 from engine.i18n import _
-from engine.problems.linear import LinearProblem
 from engine.progress import Progress
-from engine.regression.report import Report
+from engine.regression.linear_model import LinearModel
+from engine.regression.report import Inference
 from engine.sheet import cell_text
 from gui.controller import Controller
 from gui.playback import Frame
@@ -23,8 +23,8 @@ from gui.widgets import column, label, row
 CELLS = 300  # across and up; of the rows that fall in one cell, one is drawn
 
 
-def linear(frame: Frame) -> LinearProblem[Any]:
-    return cast(LinearProblem[Any], frame.problem)
+def linear(frame: Frame) -> LinearModel:
+    return cast(LinearModel, frame.problem.model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,12 @@ class Cloud:
         return cls(x[rows], y[rows], rows, spans)
 
 
-def _clouds(report: Report, progress: Progress) -> list[Cloud]:
-    report.prepare(progress)
+def _clouds(inference: Inference, progress: Progress) -> list[Cloud]:
+    rows = inference.prepare(progress).residuals
     return [
-        Cloud.of(report.fitted, report.residual),
-        Cloud.of(report.quantiles, report.studentised),
-        Cloud.of(report.leverage, report.studentised),
+        Cloud.of(rows.fitted, rows.residual),
+        Cloud.of(rows.quantiles(), rows.studentised),
+        Cloud.of(rows.leverage, rows.studentised),
     ]
 
 
@@ -74,12 +74,12 @@ class CloudPlot(Plot):
         assert self.found
         return self.found.spans
 
-    def guides(self, ink: Ink, report: Report) -> None:
+    def guides(self, ink: Ink, inference: Inference) -> None:
         ink.level(0, theme().muted)
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
         assert self.found
-        self.guides(ink, linear(frame).analysis)
+        self.guides(ink, linear(frame).inference)
         ink.dots(self.found.x, self.found.y, faded(theme().accent, 0.75), self.accessibleName())
 
     def paint(self, ink: Ink, frame: Frame) -> None:
@@ -101,16 +101,16 @@ class CloudPlot(Plot):
 
 
 class QuantilePlot(CloudPlot):
-    def guides(self, ink: Ink, report: Report) -> None:
+    def guides(self, ink: Ink, inference: Inference) -> None:
         ink.line(ink.spans[0], ink.spans[0], theme().muted, width=1, dashed=True)
 
 
 class LeveragePlot(CloudPlot):
-    def guides(self, ink: Ink, report: Report) -> None:
-        super().guides(ink, report)
+    def guides(self, ink: Ink, inference: Inference) -> None:
+        super().guides(ink, inference)
         leverage = ink.across(120)
         for distance in (0.5, 1):
-            reach = np.sqrt(distance * report.fit.design.size * (1 - leverage) / leverage)
+            reach = np.sqrt(distance * inference.fit.design.size * (1 - leverage) / leverage)
             for side in (reach, -reach):
                 ink.line(leverage, side, faded(theme().bad, 0.7), width=1, dashed=True)
             px, py = ink.pixels(leverage[-1], -reach[-1])[0]
@@ -135,8 +135,8 @@ class DiagnosticsView(View):
             plot.picked.connect(self._show_row)
 
     def reset(self, frame: Frame) -> None:
-        report = linear(frame).analysis
-        self.compute(lambda progress: _clouds(report, progress))
+        inference = linear(frame).inference
+        self.compute(lambda progress: _clouds(inference, progress))
         self.caption.setText(_("Click a point to see its row."))
         for plot in self.plots:
             plot.chosen = None
@@ -149,11 +149,11 @@ class DiagnosticsView(View):
 
     def _show_row(self, index: int) -> None:
         assert self.frame
-        problem = linear(self.frame)
-        design, table = problem.design, problem.table
+        model = linear(self.frame)
+        design, table = model.design, model.dataset.table
         place, names = design.rows[index], [design.target, *design.features[:8]]
         values = ", ".join(f"{n} = {cell_text(table.column(n).values[place], 7)}" for n in names)
-        cooks = cell_text(problem.analysis.cooks[index], 3)
+        cooks = cell_text(model.inference.residuals.cooks[index], 3)
         message = _("Row {row}: {values}; Cook's distance {cooks}")
         self.caption.setText(
             message.format(row=table.row_numbers[place], values=values, cooks=cooks)

@@ -16,13 +16,13 @@ class RowPlot(Plot):
     def describe(self, drawn: Drawn, index: int) -> str:
         text = super().describe(drawn, index)
         assert self.frame
-        rows = fitting(self.frame).points.rows
+        rows = fitting(self.frame).model.points.rows
         if not drawn.is_scatter or len(drawn.x) != len(rows):
             return text
         return text + "\n" + _("Row {row}").format(row=rows[index])
 
     def note_sample(self, ink: Ink, frame: Frame) -> None:
-        shown, used = len(fitting(frame).points.y), fitting(frame).rows_used
+        shown, used = len(fitting(frame).model.points.y), len(fitting(frame).model.dataset.training)
         if shown < used:
             note = _("{shown:,} of {count:,} rows drawn").format(shown=shown, count=used)
             ink.text(ink.area.width() - 2, ink.area.height() - 10, note, theme().muted, 1)
@@ -35,7 +35,7 @@ class FitPlot(RowPlot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = fitting(frame)
-        points, first = problem.points, problem.fitted(problem.start())
+        points, first = problem.model.points, problem.model.fitted(problem.start())
         y = span_of(points.y, margin=0.1)
         # The start is brought into view if it is near enough not to squash the data.
         near = np.abs(first - np.mean(y)) < 1.6 * (y[1] - y[0])
@@ -48,29 +48,29 @@ class FitPlot(RowPlot):
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
         problem, look = fitting(frame), theme()
-        points = problem.points
+        points = problem.model.points
         if points.x is None:
             ink.line(ink.spans[0], ink.spans[0], look.muted, width=1, dashed=True)
-            exact = problem.fitted(problem.reference)
+            exact = problem.model.fitted(problem.reference)
             ink.dots(exact, points.y, faded(look.muted, 0.35), _("Least squares"), size=10)
         else:
             x = ink.across(400)
-            if band := problem.band(x):
+            if band := problem.model.band(x, problem.settings.level):
                 ink.band(x, *band, look.muted)
             ink.dots(points.x, points.y, faded(look.muted, 0.8), _("Data"))
-            exact = problem.curve(problem.reference, x)
+            exact = problem.model.curve(problem.reference, x)
             ink.line(x, exact, look.text, _("Least squares"), width=1, dashed=True)
 
     def paint(self, ink: Ink, frame: Frame) -> None:
-        problem, points = fitting(frame), fitting(frame).points
+        problem, points = fitting(frame), fitting(frame).model.points
         lanes = in_drawing_order(frame)
         for lane in lanes if points.x is not None or len(points.y) <= 50 else lanes[-1:]:
             point, colour = problem.point(lane, frame.step), method_colour(lane.method.key)
             if points.x is None:
-                ink.dots(problem.fitted(point), points.y, colour, lane.method.name)
+                ink.dots(problem.model.fitted(point), points.y, colour, lane.method.name)
             else:
                 x = ink.across(140)
-                ink.line(x, problem.curve(point, x), colour, lane.method.name, 2.2)
+                ink.line(x, problem.model.curve(point, x), colour, lane.method.name, 2.2)
         if points.x is None:
             method = frame.lane.method
             ink.legend(
@@ -85,19 +85,19 @@ class ResidualPlot(RowPlot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = fitting(frame)
-        points, exact = problem.points, problem.fitted(problem.reference)
+        points, exact = problem.model.points, problem.model.fitted(problem.reference)
         across = _("Fitted {name}").format(name=points.target) if points.x is None else points.input
         self.name_axes(across, _("Residual"))
-        now = points.y - problem.fitted(problem.point(frame.lane, frame.step))
+        now = points.y - problem.model.fitted(problem.point(frame.lane, frame.step))
         least = np.abs(points.y - exact).max() or 1e-15
         # The range closes in by halves, so that the axis stays readable.
         reach = least * 2 ** np.ceil(np.log2(max(np.nanmax(np.abs(now), initial=0) / least, 1.01)))
         return span_of(exact if points.x is None else points.x), span_of([-reach, reach])
 
     def paint(self, ink: Ink, frame: Frame) -> None:
-        problem, points, method = fitting(frame), fitting(frame).points, frame.lane.method
-        x = problem.fitted(problem.reference) if points.x is None else points.x
-        misses = points.y - problem.fitted(problem.point(frame.lane, frame.step))
+        problem, points, method = fitting(frame), fitting(frame).model.points, frame.lane.method
+        x = problem.model.fitted(problem.reference) if points.x is None else points.x
+        misses = points.y - problem.model.fitted(problem.point(frame.lane, frame.step))
         ink.level(0, theme().muted)
         ink.dots(x, misses, method_colour(method.key), method.name)
         self.note_sample(ink, frame)

@@ -42,7 +42,9 @@ class Plane(QWidget):
                 choice.addItems(names)
             self.setVisible(len(names) > 2)
         kept = [names.index(name) for name in self._controller.plane if name in names]
-        first = int(len(names) > 2 and names[0] == _("Intercept"))
+        first = int(
+            len(names) > 2 and bool(frame.problem.model and frame.problem.model.has_intercept)
+        )
         pair = (kept[0], kept[1]) if len(kept) == 2 else (first, min(first + 1, len(names) - 1))
         for choice, place in zip(self.choices, pair, strict=True):
             choice.setCurrentIndex(place)

@@ -100,7 +100,7 @@ class HeldOutPlot(StepPlot):
 
     def reset(self, frame: Frame) -> None:
         super().reset(frame)
-        self.notice = "" if fitting(frame).held_out_loss else _("No rows are held out.")
+        self.notice = "" if fitting(frame).model.held_out_mse else _("No rows are held out.")
 
     def quantity(self, frame: Frame) -> tuple[str, Linear]:
         return _("Held-out loss"), Log()
@@ -118,8 +118,8 @@ class HeldOutPlot(StepPlot):
 
     def _loss(self, frame: Frame, points: Vector) -> Vector:
         problem = fitting(frame)
-        assert problem.held_out_loss
-        return problem.held_out_loss(points) * problem.loss_factor
+        assert problem.model.held_out_mse
+        return problem.model.held_out_mse(points) * problem.loss_factor
 
 
 def _named_level(ink: Ink, y: float, name: str) -> None:

@@ -30,7 +30,7 @@ class SeriesPlot(Plot):
         dates, values = problem.series.dates, problem.series.values
         self._days = np.arange(1.0, len(values) + 1) if dates is None else dates.astype(float)
         self.use_rulers(Whole() if dates is None else Dates(), Linear())
-        self.name_axes(_("Day") if dates is None else _("Date"), problem.design.target)
+        self.name_axes(_("Day") if dates is None else _("Date"), problem.model.design.target)
         self._spans = (
             span_of(self._days[[0, -1]], margin=0.01),
             span_of([values.min(), values.max()]),
@@ -49,7 +49,7 @@ class SeriesPlot(Plot):
 
     def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
         problem, look = forecasting(frame), theme()
-        if held_out := problem.design.held_out:
+        if held_out := problem.model.design.held_out:
             ink.zone(self._days[held_out.rows[0]], self._days[-1], look.warning, _("held out"))
         ink.series(self._days, problem.series.values, faded(look.muted, 0.6), _("Actual"), 1.2)
 
@@ -98,7 +98,7 @@ class BatchPlot(Plot):
         for (size, (x, y)), colour in zip(
             self._curves(frame).items(), theme().ordered, strict=False
         ):
-            is_full = size == forecasting(frame).rows_used
+            is_full = size == len(forecasting(frame).model.design)
             name = _("all rows") if is_full else _("batch of {size:,}").format(size=size)
             entries.append((name, theme().text if is_full else colour))
             ink.series(x, y, entries[-1][1], name, 1.4)
@@ -133,7 +133,7 @@ class AutocorrelationPlot(Plot):
         self.use_rulers(Whole(), Linear())
         self.name_axes(_("Lag"), _("Autocorrelation"))
         self.compute(
-            lambda progress: autocorrelations(problem.design, max(20, problem.settings.lags))
+            lambda progress: autocorrelations(problem.model.design, max(20, problem.settings.lags))
         )
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:

@@ -1,6 +1,7 @@
 """The tables of a fit: its report, and its predictions."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ from PySide6.QtWidgets import QBoxLayout, QCompleter, QFormLayout, QLineEdit
 
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.i18n import N_, _, ngettext
+from engine.i18n import _, ngettext
 from engine.progress import Progress
+from engine.reports.fitting import predictions_sheet
 from engine.sheet import Cell, Sheet, cell_text
 from engine.table import Kind, Table
 from engine.wording import shortened
@@ -30,19 +32,21 @@ from gui.widgets import (
 )
 
 MOST_FIELDS = 60
-_INVITATION = N_("Type a value for each, or open a file of new rows.")
 
 
 class ReportView(TableView):
-    def __init__(self, controller: Controller):
+    def __init__(
+        self, report: Callable[..., tuple[list[Sheet], list[str]]], controller: Controller
+    ):
         super().__init__(controller, digits=6)
+        self._report = report
         self.notes = label()
         self.add_words(label(_("Notes"), "heading"), self.notes)
         self.columns.setStretch(0, 9)
         self._shown: object = None
 
     def reset(self, frame: Frame) -> None:
-        self.compute(fitting(frame).tables)
+        self.compute(partial(self._report, frame.problem))
 
     def advance(self, frame: Frame) -> None:
         if self._shown is (self.found or self.notice):
@@ -87,7 +91,8 @@ class PredictView(TableView):
 
     def reset(self, frame: Frame) -> None:
         problem, rows = fitting(frame), self.controller.page.new_rows
-        if (inputs := problem.inputs()) != self._inputs:
+        inputs = {name: problem.table.column(name).kind for name in problem.model.inputs}
+        if inputs != self._inputs:
             self._lay_out(inputs, problem.table)
         if not any(field.hasFocus() for field in self.fields.values()):
             typed = {c.name: c.values[0] for c in rows.columns} if rows and len(rows) == 1 else {}
@@ -95,10 +100,10 @@ class PredictView(TableView):
                 field.setText(cell_text(typed.get(name)))
         if rows is None:
             self.jobs.cancel()
-            self.found, self.notice = None, _(_INVITATION)
+            self.found, self.notice = None, ""
         else:
             runs = frame.result.runs if frame.result else ()
-            self.compute(lambda progress: problem.predictions(rows, runs, progress), keep=True)
+            self.compute(partial(predictions_sheet, problem, rows, runs), keep=True)
 
     def advance(self, frame: Frame) -> None:
         sheet, warning = self.found or Sheet("", [], []), ""
@@ -116,8 +121,9 @@ class PredictView(TableView):
         file = self.controller.new_rows_source
         doubts = file.receipt.doubts() if file else []
         tell(self._warning, "\n".join(filter(None, [warning, *doubts])))
-        tell(self._complaint, self.notice)
-        restyle(self._complaint, "role", "error" if self._is_refused else "note")
+        invitation = _("Type a value for each, or open a file of new rows.")
+        tell(self._complaint, self.notice or ("" if self.found else invitation))
+        restyle(self._complaint, "role", "error" if self.notice else "note")
 
     @property
     def sheet(self) -> Sheet:
@@ -135,10 +141,6 @@ class PredictView(TableView):
         task = Tasks.of(self).begin(_("Opening “{name}”…").format(name=path.name))
         self.controller.destroyed.connect(task.cancel)
         task.run(read, self.controller.take_new_rows)
-
-    @property
-    def _is_refused(self) -> bool:
-        return bool(self.notice) and self.notice != _(_INVITATION)
 
     def _ask_for_file(self) -> None:
         if path := ask_what_to_open(self.window(), [table_filter()]):

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QLayout, QTableView, QWidget
 from engine.arrays import Indices
 from engine.i18n import _
 from engine.optimize.working import working
+from engine.reports import reporter
+from engine.reports.runs import conclusions, steps_sheet
 from engine.sheet import Sheet
 from engine.wording import cut_short
 from gui.controller import Controller
@@ -75,8 +77,8 @@ class ResultsView(TableView):
 
     def advance(self, frame: Frame) -> None:
         self.show_colours(frame)
-        self.table.show_sheet(frame.problem.results(frame.standing))
-        lines = frame.problem.conclusions(frame.run, digits=7)
+        self.table.show_sheet(reporter(frame.problem).results(frame.standing))
+        lines = conclusions(frame.problem, frame.run, digits=7)
         self.panel.setVisible(self.has_words())
         for place, conclusion in enumerate(self.conclusions):
             conclusion.setVisible(place < len(lines))
@@ -88,7 +90,7 @@ class ResultsView(TableView):
 
     def _copy(self, place: int) -> None:
         if frame := self.frame:
-            lines = frame.problem.conclusions(frame.run, digits=None)
+            lines = conclusions(frame.problem, frame.run, digits=None)
             QGuiApplication.clipboard().setText(lines[place][1])
 
     def _focus_on(self, index: QModelIndex) -> None:
@@ -119,7 +121,9 @@ class StepsView(TableView):
         problem, lane = frame.problem, frame.lane
         if self._listed != (listed := (lane, lane.history.trace.last_step)):
             self._listed = listed
-            self.table.show_sheet(problem.steps_sheet(replace(frame.run, trace=lane.history.trace)))
+            self.table.show_sheet(
+                steps_sheet(problem, replace(frame.run, trace=lane.history.trace))
+            )
         place = max(int(self._steps.searchsorted(frame.step, side="right")) - 1, 0)
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):

@@ -1,4 +1,7 @@
+from functools import partial
+
 from engine.i18n import N_
+from engine.reports.curve_fit import report
 from gui.form.model import ModelEditor, ParametersEditor
 from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
@@ -19,7 +22,7 @@ LAYOUT = Layout(
     tables={
         N_("Results"): ResultsView,
         N_("Steps"): StepsView,
-        N_("Report"): ReportView,
+        N_("Report"): partial(ReportView, report),
         N_("Predict"): PredictView,
         N_("Data"): DataView,
     },

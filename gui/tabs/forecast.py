@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -6,6 +7,8 @@ import numpy as np
 from engine.data.series import tickers
 from engine.i18n import N_, _
 from engine.problems.forecast import Forecast
+from engine.reports.forecast import lag_sheet, scores
+from engine.reports.linear import report
 from engine.table import Table
 from gui.controller import Controller
 from gui.form.columns import ColumnEditor
@@ -55,7 +58,7 @@ class ScoresView(TableView):
         if wanted != self._scored and not self.jobs.busy:
             self._scored = wanted
             self.compute(
-                lambda progress: (problem.scores(frame.standing), problem.outlook()),
+                lambda progress: (scores(frame.standing), problem.outlook()),
                 keep=True,
             )
         if self.found:
@@ -74,7 +77,7 @@ class LagsView(TableView):
         self.columns.addWidget(AutocorrelationPlot(controller), 5)
 
     def reset(self, frame: Frame) -> None:
-        self.compute(forecasting(frame).lag_counts)
+        self.compute(partial(lag_sheet, forecasting(frame).model.design))
 
     def advance(self, frame: Frame) -> None:
         self.advice.setText(self.notice)
@@ -122,7 +125,7 @@ LAYOUT = Layout(
         N_("Steps"): StepsView,
         N_("Batch sizes"): BatchesView,
         N_("Lags"): LagsView,
-        N_("Report"): ReportView,
+        N_("Report"): partial(ReportView, report),
         N_("Data"): DataView,
     },
     editors={"column": ColumnEditor, "ticker": TickerEditor, "order": OrderEditor},

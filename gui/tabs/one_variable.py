@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.i18n import N_, _
 from engine.problems.one_variable import KINDS, OneVariable
+from engine.reports.one_variable import turning_points_sheet
 from gui.controller import Controller
 from gui.form.formula import FormulaEditor
 from gui.playback import Frame
@@ -80,10 +81,10 @@ class ResultsBesideSolution(ResultsView):
 
     def _show_solution(self) -> None:
         found = self.controller.finding
-        self.title.setText(found.sheet().title if found else _("Solving…"))
+        self.title.setText(turning_points_sheet(found).title if found else _("Solving…"))
         self.solution.setVisible(found is not None)
         if found:
-            self.solution.show_sheet(found.sheet())
+            self.solution.show_sheet(turning_points_sheet(found))
 
 
 LAYOUT = Layout(

@@ -30,13 +30,15 @@ LEFT_OUT = re.compile(
     r"|opengl32sw\.dll|^pyqtgraph/icons/peegee/"
 )
 
+BY_TAB = ("engine.problems", "engine.reports", "gui.tabs")  # each imports its modules by key
+
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     hookspath=[str(RECIPE / "hooks")],
     excludes=UNUSED_MODULES,
     hiddenimports=[
-        *(f"{package}.{key}" for package in ("engine.problems", "gui.tabs") for key in TITLES),
+        *(f"{package}.{key}" for package in BY_TAB for key in TITLES),
         *collect_submodules("chardet"),  # compiled, so that its imports cannot be read
     ],
     datas=[

@@ -20,7 +20,7 @@ def figures(folder):
     problems = {n: build("regression", load(c.path).table, **c.model) for n, c in cases.items()}
     ours, errors, peer = [], [], []
     for name, case in cases.items():
-        fit = problems[name].fit
+        fit = problems[name].model.fit
         ours.append(digits(fit.coefficients, case.certified))
         errors.append(digits(fit.standard_errors, case.errors))
         x = np.column_stack(

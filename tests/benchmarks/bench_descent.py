@@ -45,7 +45,7 @@ def full_batch():
     problem = Regression(RegressionSettings(rate=0.01, steps=1000, stop="never"), table)
 
     def ours():  # with the one pass over the rows that the steps need
-        LinearLoss(replace(problem.design), scaling=True, half=False)
+        LinearLoss(replace(problem.model.design), scaling=True, half=False)
         problem.race().run()
 
     def loop():

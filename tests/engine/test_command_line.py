@@ -171,7 +171,7 @@ def test_the_commands_load_no_qt():
         capture_output=True,
         check=True,
     )
-    assert b"engine.problems.linear" in ran.stderr
+    assert b"engine.problems.fitting" in ran.stderr
     assert b"PySide6" not in ran.stderr
 
 

@@ -9,6 +9,7 @@ from engine.data import samples
 from engine.optimize.working import working
 from engine.problems.registry import problem_type
 from engine.project.lessons import EXERCISES, FAILURES
+from engine.reports.forecast import lag_sheet
 from tests.solving import finish, with_fix
 
 LESSONS = EXERCISES | FAILURES
@@ -83,7 +84,7 @@ def _(run):
 def _(run):
     result = run()
     assert [float(f"{b:.4g}") for b in result.problem.reference] == [65.32, 41.51, -0.3409]
-    assert (round(result.problem.fit.r_squared, 3), result.steps < 100) == (0.945, True)
+    assert (round(result.problem.model.fit.r_squared, 3), result.steps < 100) == (0.945, True)
     assert result.point == pytest.approx(result.problem.reference, rel=1e-9)
 
 
@@ -102,7 +103,7 @@ def _(run):
 @claim("days-100")
 def _(run):
     assert abs(run().point[3]) < 0.05
-    assert np.argmin(run().problem.lag_counts().columns[2]) == 2
+    assert np.argmin(lag_sheet(run().problem.model.design).columns[2]) == 2
 
 
 @claim("too-large")

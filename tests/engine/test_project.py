@@ -182,7 +182,7 @@ def test_a_version_1_project_keeps_the_model_that_it_had(tmp_path):
     ]:
         path = as_version_1(Project({key: page}, key), tmp_path / "p.dlab")
         problem = run(key, open_project(path).pages[key]).problem
-        assert (problem.points.target, problem.names) == (target, terms)
+        assert (problem.model.points.target, problem.names) == (target, terms)
 
 
 def test_later_rules_cannot_change_a_saved_model(tmp_path, monkeypatch):

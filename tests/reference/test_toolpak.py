@@ -7,7 +7,8 @@ from engine.data.load import load
 from engine.export.workbook import write_workbook
 from engine.regression.design import build_design
 from engine.regression.least_squares import least_squares
-from engine.regression.report import Report
+from engine.regression.report import Inference
+from engine.reports.linear import toolpak
 
 
 def test_the_same_values_stand_in_the_same_cells(reference_data, tmp_path):
@@ -16,7 +17,7 @@ def test_the_same_values_stand_in_the_same_cells(reference_data, tmp_path):
         tmp_path / "a.xlsx",
     )
     fit = least_squares(build_design(load(excels).table, "y(t)=ln(y)", ["t"]))
-    write_workbook(ours, [Report(fit).toolpak()])
+    write_workbook(ours, [toolpak(Inference(fit))])
     found, expected = (
         [cell.value for row in openpyxl.load_workbook(path).worksheets[0]["A1:I18"] for cell in row]
         for path in (ours, excels)

@@ -1,55 +1,23 @@
 """A model joined to rows of data."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Indices, Matrix, Vector
+from engine.formula.model import ModelFormula
 from engine.progress import Progress, unwatched
 from engine.regression.moments import BLOCK_CELLS, blocks
-
-
-class CurveModel(Protocol):
-    """What the solver needs of a model. Parameters and inputs come as arrays that broadcast."""
-
-    parameters: tuple[str, ...]
-    inputs: tuple[str, ...]
-    target_columns: tuple[str, ...]
-    has_corners: bool
-
-    @property
-    def target_name(self) -> str: ...
-
-    def target(self, columns: Sequence[Vector]) -> Vector: ...
-
-    def predict(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> Matrix: ...
-
-    def linearise(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> list[Any]:
-        """The prediction, then its derivative in each parameter."""
-
-    def bends(self, parameters: Sequence[Any] | Matrix, inputs: Sequence[Vector]) -> list[Any]:
-        """The second derivatives, in the order of np.triu_indices."""
-
-    def linear_among(self, names: Collection[str]) -> list[str]: ...
-
-    def guesses(
-        self,
-        known: Mapping[str, float],
-        inputs: Sequence[Vector],
-        y: Vector,
-        random: np.random.Generator,
-        count: int,
-    ) -> Matrix: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
     """A point holds every parameter of the model, whether free or held."""
 
-    model: CurveModel
+    model: ModelFormula
     inputs: list[Vector]
     y: Vector
     rows: Indices  # where each stands in its file

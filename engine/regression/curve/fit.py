@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.arrays import Indices, Vector
 from engine.errors import InputError
+from engine.formula.model import ModelFormula
 from engine.i18n import _, ngettext
 from engine.progress import Progress, part, unwatched
-from engine.regression.curve.curve import Curve, CurveModel
+from engine.regression.curve.curve import Curve
 from engine.regression.curve.result import CurveFit
 from engine.regression.curve.rows import join
 from engine.regression.curve.search import Search
@@ -24,7 +25,7 @@ _SAMPLE_ROWS = 4000  # a larger table is first fitted on this many
 
 @np.errstate(all="ignore")
 def fit_curve(
-    model: CurveModel,
+    model: ModelFormula,
     table: Table,
     start: Mapping[str, float] | None = None,
     fixed: Mapping[str, float] | None = None,
@@ -44,7 +45,7 @@ def fit_curve(
 
 
 def _fit_from(
-    model: CurveModel,
+    model: ModelFormula,
     table: Table,
     start: dict[str, float],
     fixed: dict[str, float],
@@ -112,7 +113,7 @@ def _landings(curve: Curve, sample: Curve, search: Search, progress: Progress) -
         yield _land(curve, sample, point, curve.linear, progress)
 
 
-def _check_values(model: CurveModel, values: Mapping[str, float], field: str) -> None:
+def _check_values(model: ModelFormula, values: Mapping[str, float], field: str) -> None:
     for name, value in values.items():
         if name not in model.parameters:
             message = _("The model has no parameter “{name}”. Its parameters are: {names}.")

@@ -1,7 +1,8 @@
 """A fitted curve, with its errors, intervals and predictions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,18 +10,19 @@ from engine.arrays import Vector
 from engine.i18n import _
 from engine.progress import Progress, unwatched
 from engine.regression.curve.curve import lengths
-from engine.regression.curve.rows import numbers
 from engine.regression.curve.solver import Landing
 from engine.regression.dataset import Dataset
-from engine.regression.intervals import coefficient_sheet, critical_t, prediction_sheet, sheet_of
+from engine.regression.intervals import critical_t
 from engine.regression.moments import blocks
-from engine.regression.report import information_criteria
-from engine.sheet import Cell, Sheet, cell_text
+from engine.regression.predictions import Predictions, read_input
 from engine.table import Table
 
 
 class CurveFit:
-    """Vectors of parameters follow `terms`, and include those that are held."""
+    """The least-squares parameters of a curve, with the covariance s²·(JᵀJ)⁻¹ of its Jacobian J.
+
+    Vectors of parameters follow `terms`, and include those that are held.
+    """
 
     def __init__(self, landing: Landing, start: Vector, dataset: Dataset):
         self.curve = curve = landing.curve
@@ -65,84 +67,21 @@ class CurveFit:
         margin = critical_t(self.freedom, level) * errors
         return predicted - margin, predicted + margin
 
-    def coefficients_sheet(self, level: float = 0.95) -> Sheet:
-        notes = ["" if free else _("Held fixed") for free in self.free]
-        return coefficient_sheet(
-            self.terms,
-            self.coefficients,
-            self.standard_errors,
-            self.freedom,
-            level,
-            exact=self.is_exact,
-            extra=[(_("Note"), notes)] if any(notes) else [],
-        )
-
-    def statistics_sheet(self) -> Sheet:
-        criteria = (math.nan, math.nan)
-        if self.loss and not self.is_exact:
-            criteria = information_criteria(self.loss, self.rows_used, len(self.curve.free))
-        rows: list[tuple[Cell, Cell]] = [
-            (_("R²"), self.r_squared),
-            (_("Standard error"), math.sqrt(self.variance)),
-            (_("Residual sum of squares"), self.residual_sum),
-            (_("Observations"), self.rows_used),
-            (_("Degrees of freedom"), self.freedom),
-            *zip(("AIC", "BIC"), criteria, strict=True),
-        ]
-        return Sheet.of_rows(_("Regression statistics"), [_("Statistic"), _("Value")], rows)
-
-    def residuals_sheet(self) -> Sheet:
-        model, fitted = self.curve.model, self.predict(self.coefficients, self.inputs)
-        return sheet_of(
-            _("Residuals"),
-            [
-                (_("Row"), self.rows),
-                *zip(model.inputs, self.inputs, strict=True),
-                (model.target_name, self.y),
-                (_("Predicted {name}").format(name=model.target_name), fitted),
-                (_("Residual"), self.y - fitted),
-            ],
-        )
-
     @np.errstate(all="ignore")
-    def predictions_sheet(
-        self,
-        table: Table,
-        level: float = 0.95,
-        progress: Progress = unwatched,
-        descents: Mapping[str, Vector] | None = None,
-    ) -> Sheet:
-        """A row for each of the table's, with a note on blanks and on extrapolation."""
-        model = self.curve.model
-        inputs = [numbers(table, name, "predict") for name in model.inputs]
+    def predictions(self, table: Table, progress: Progress = unwatched) -> Predictions:
+        columns = [table.column(name, "predict") for name in self.curve.model.inputs]
+        inputs, doubts = zip(*map(read_input, columns, self.inputs), strict=True)
         predicted, errors = self._with_errors(inputs, progress)
         blank = ~np.isfinite(inputs).all(axis=0)
-        flags = [(np.isnan(predicted) & ~blank, _("The model is not defined here."))]
-        predicted[blank] = np.nan
-        for name, values, seen in zip(model.inputs, inputs, self.inputs, strict=True):
-            low, high = seen.min(), seen.max()
-            outside = _("“{name}” is outside the training range, {low} to {high}.").format(
-                name=name, low=cell_text(low, 15), high=cell_text(high, 15)
-            )
-            flags.append((np.isnan(values), _("“{name}” has no value.").format(name=name)))
-            flags.append(((values < low) | (values > high), outside))
-        notes = np.full(len(table), "", object)
-        for rows, note in flags:
-            progress(1.0)
-            notes[rows] = [f"{earlier} {note}".lstrip() for earlier in notes[rows]]
-        return prediction_sheet(
-            [(_("Row"), table.row_numbers), *zip(model.inputs, inputs, strict=True)],
-            model.target_name,
-            predicted,
+        undefined = np.isnan(predicted) & ~blank, _("The model is not defined here.")
+        return Predictions(
+            columns,
+            np.where(blank, np.nan, predicted),
             errors,
             self.variance,
             self.freedom,
-            level,
-            notes=notes,
-            descents={
-                name: np.where(blank, np.nan, self.predict(point, inputs))
-                for name, point in (descents or {}).items()
-            },
+            [undefined, *chain.from_iterable(doubts)],
+            lambda point: np.where(blank, np.nan, self.predict(point, inputs)),
         )
 
     @np.errstate(all="ignore")

@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.arrays import Vector
 from engine.errors import InputError
+from engine.formula.model import ModelFormula
 from engine.i18n import _, ngettext
 from engine.progress import Progress, unwatched
-from engine.regression.curve.curve import Curve, CurveModel
+from engine.regression.curve.curve import Curve
 from engine.regression.dataset import Dataset
 from engine.table import Table
 from engine.wording import listed
@@ -25,7 +26,7 @@ def numbers(table: Table, name: str, field: str) -> Vector:
 
 
 def join(
-    model: CurveModel, table: Table, held: Collection[str] = (), progress: Progress = unwatched
+    model: ModelFormula, table: Table, held: Collection[str] = (), progress: Progress = unwatched
 ) -> tuple[Curve, Dataset]:
     """The model on the rows that have no blank."""
     names = model.target_columns + model.inputs

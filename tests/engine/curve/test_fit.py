@@ -7,7 +7,10 @@ from engine.formula.model import parse_model
 from engine.progress import Cancelled
 from engine.regression.curve.fit import fit_curve
 from engine.regression.curve.gallery import GALLERY
+from engine.reports import curve_fit
+from engine.reports.fitting import predictions_sheet
 from engine.table import Column, Table
+from tests.solving import build
 
 DECAY = "y = a*exp(-b*x) + c"
 X = np.linspace(0, 10, 30)
@@ -87,18 +90,19 @@ def test_a_linear_model_agrees_with_statsmodels(table_of):
     table = table_of(x=X, z=np.cos(X), y=Y)
     fit = fit_curve(parse_model("log(y) = a + b*x + c*z", table.names), table)
     peer = sm.OLS(np.log(Y), np.column_stack([X**0, X, np.cos(X)])).fit()
-    sheet = fit.coefficients_sheet(0.9)
+    sheet = curve_fit.coefficients(fit, 0.9)
     expected = [peer.params, peer.bse, peer.tvalues, peer.pvalues, *peer.conf_int(0.1).T]
     assert np.array(sheet.columns[1:]) == pytest.approx(np.array(expected), rel=1e-9)
-    statistics = dict(zip(*fit.statistics_sheet().columns, strict=True))
+    statistics = dict(zip(*curve_fit.statistics(fit).columns, strict=True))
     assert (statistics["R²"], statistics["AIC"]) == pytest.approx((peer.rsquared, peer.aic))
-    assert fit.residuals_sheet().columns[-1] == pytest.approx(peer.resid)
+    assert curve_fit.residuals(fit).columns[-1] == pytest.approx(peer.resid)
 
     new = table_of(x=[5, 12, np.nan], z=[0.5, 0, 0])
     frame = (
         peer.get_prediction([[1, 5, 0.5], [1, 12, 0]]).summary_frame(0.1).drop(columns="mean_se")
     )
-    *numbers, notes = fit.predictions_sheet(new, 0.9).columns[3:]
+    problem = build("curve_fit", table, model="log(y) = a + b*x + c*z", level=0.9)
+    *numbers, notes = predictions_sheet(problem, new).columns[3:]
     assert np.array(numbers).T[:2] == pytest.approx(frame.to_numpy())
     assert np.isnan(np.array(numbers).T[2]).all()
     assert list(notes) == ["", "“x” is outside the training range, 0 to 10.", "“x” has no value."]
@@ -120,7 +124,7 @@ def test_rows_with_blanks_are_left_out_and_named(fitted):
     assert fit.coefficients == pytest.approx([2, 1])
     assert fit.rows.tolist() == [2, 3, 5]
     assert fit.dataset.note() == "3 of 4 rows used; row 4 has a missing value. Blanks: 1 in “y”."
-    assert np.isnan(fit.coefficients_sheet().columns[3]).all()  # an exact fit has no t
+    assert np.isnan(curve_fit.coefficients(fit).columns[3]).all()  # an exact fit has no t
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,11 @@ A, B, C = np.random.default_rng(0).normal(size=(3, 10))
 )
 def test_a_column_named_as_the_target_is_the_target(names, target):
     table = table_of(**dict(zip(names, (A, B, C), strict=True)))
-    assert build("regression", table).points.target == target
+    assert build("regression", table).model.points.target == target
     other = next(name for name in names if name != target)
     assert (
-        build("curve_fit", table, model=f"f(`{other}`) = p*`{other}` + q").points.target == target
+        build("curve_fit", table, model=f"f(`{other}`) = p*`{other}` + q").model.points.target
+        == target
     )
 
 
@@ -45,7 +46,10 @@ def test_the_emptiest_columns_go_until_half_the_rows_remain():
         price=2 * A + 1,
     )
     problem = build("regression", table)
-    assert (problem.names, problem.rows_used) == (("Intercept", "patchy", "area"), 6)
+    assert (problem.names, len(problem.model.dataset.training)) == (
+        ("Intercept", "patchy", "area"),
+        6,
+    )
     assert "over half of the rows: new, old." in problem.remarks()[0]
     assert "half" not in build("regression", table, features=["old"]).remarks()[0]
 

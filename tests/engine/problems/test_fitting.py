@@ -6,6 +6,7 @@ from engine.data import samples
 from engine.errors import InputError
 from engine.optimize.methods import METHODS
 from engine.regression.curve.gallery import GALLERY
+from engine.reports import reporter
 from tests.solving import build, finish, with_fix
 from tests.tables import random_table, table_of
 
@@ -64,7 +65,7 @@ def test_an_unscaled_line_diverges_or_crawls():
     result = regress(LINE, scaling=False, rate=0.01)
     assert (result.outcome, result.steps < 10) == ("diverged", True)
     assert "below 2.14e-5" in result.message
-    assert np.isnan(result.problem.results(result.result).columns[1][:2]).all()
+    assert np.isnan(reporter(result.problem).results(result.result).columns[1][:2]).all()
     result = regress(LINE, scaling=False, rate=1e-5, steps=10_000)
     assert (result.outcome, round(result.point[0], 2)) == ("step_limit", 0.29)
 
@@ -130,12 +131,15 @@ def test_mini_batches_settle_on_auto(batch):
 def test_a_holdout_reports_both_test_errors():
     table = random_table(100, 2)
     result = regress(table, holdout=0.25, seed=3)
-    sheet, held = result.problem.results(result.result), result.problem.design.held_out
+    sheet, held = (
+        reporter(result.problem).results(result.result),
+        result.problem.model.design.held_out,
+    )
     expected = np.mean((held.predict(result.problem.reference) - held.y) ** 2)
     place = sheet.columns[0].index("Held-out loss")
     assert [sheet.columns[1][place], sheet.columns[2][place]] == pytest.approx([expected] * 2)
     other = result.problem.revised(result.problem.settings.changed(seed=4), table)
-    assert other.design.held_out.rows.tolist() != held.rows.tolist()
+    assert other.model.design.held_out.rows.tolist() != held.rows.tolist()
 
 
 def test_nothing_held_out_reaches_a_forecasts_training():
@@ -154,7 +158,8 @@ def test_a_forecast_beats_its_baseline_only_when_there_is_a_pattern():
     )
     assert simulated.point == pytest.approx(samples.SIMULATED, abs=0.06)
     assert [
-        r.problem.summary(r.result)["forecast"]["beats_baseline"] for r in (simulated, oil)
+        reporter(r.problem).summary(r.result)["forecast"]["beats_baseline"]
+        for r in (simulated, oil)
     ] == [
         True,
         False,

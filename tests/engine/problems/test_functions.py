@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.problems.many_variables import GALLERY
+from engine.reports import reporter
+from engine.reports.one_variable import turning_points_sheet
 from tests.solving import build, finish, minimize, with_fix
 
 TEXTBOOK = {"start": (1,), "rate": 0.001, "steps": 1000, "scaling": False}
@@ -21,8 +23,8 @@ def test_the_textbook_parabola():
 
 def test_a_cut_list_of_stationary_points_says_so():
     problem = build("one_variable", formula="sin(100x)")
-    assert problem.solve(-10, 10).sheet().title.endswith("only 200 are listed")
-    assert "only" not in problem.solve(-1, 1).sheet().title
+    assert turning_points_sheet(problem.solve(-10, 10)).title.endswith("only 200 are listed")
+    assert "only" not in turning_points_sheet(problem.solve(-1, 1)).title
 
 
 def test_the_textbook_bowls():
@@ -44,7 +46,7 @@ def test_the_gallery(name):
 
 def test_each_method_is_measured_against_the_valley_that_it_found():
     result = minimize("x^2/10 + sin(3x)", start=(4.4,), methods=["gd", "annealing"])
-    sheet = result.problem.results(result.result)
+    sheet = reporter(result.problem).results(result.result)
     assert sheet.columns[2][0] > 3 > 0 > sheet.columns[2][1]
     assert max(sheet.columns[sheet.headers.index("Error")][:2]) < 1e-6
 
@@ -96,8 +98,8 @@ def test_the_textbook_root():
 def test_a_failed_run_is_never_shown_as_a_root(number, start, outcome):
     result = finish(build("square_root", number=number, **TEXTBOOK | {"start": (start,)}))
     assert result.outcome == outcome
-    assert result.problem.summary(result.result)["root"] is None
-    assert result.problem.results(result.result).columns[2][0] == "no root"
+    assert reporter(result.problem).summary(result.result)["root"] is None
+    assert reporter(result.problem).results(result.result).columns[2][0] == "no root"
     assert with_fix(result).point == pytest.approx([math.sqrt(number)])
 
 

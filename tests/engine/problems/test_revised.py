@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from engine.problems.registry import TITLES, problem_type
+from engine.reports import reporter
+from engine.reports.fitting import predictions_sheet
+from engine.reports.runs import steps_sheet
 from tests.solving import build, finish
 from tests.tables import table_of
 
@@ -67,9 +70,12 @@ def revised(problem, settings, table):
 def all_that_it_shows(problem):
     """Every number and sentence of a run, but for its timings. This fills its caches, too."""
     result = finish(problem).result
-    sheets = [*problem.workbook(result), *map(problem.steps_sheet, result.runs)]
-    if hasattr(problem, "inputs") and problem.inputs():
-        sheets.append(problem.predictions(problem.table, result.runs))
+    sheets = [
+        *reporter(problem).sheets(result),
+        *(steps_sheet(problem, run) for run in result.runs),
+    ]
+    if problem.key in ("regression", "curve_fit"):
+        sheets.append(predictions_sheet(problem, problem.table, result.runs))
     rows = [
         row
         for sheet in sheets
@@ -77,7 +83,10 @@ def all_that_it_shows(problem):
         if row[0] != "Time (s)"
     ]
     mapped = problem.mapped.value(problem.on_map(result.race.start))
-    return [repr(each) for each in (*rows, mapped, problem.statement(), problem.summary(result))]
+    return [
+        repr(each)
+        for each in (*rows, mapped, problem.statement(), reporter(problem).summary(result))
+    ]
 
 
 @pytest.mark.parametrize(

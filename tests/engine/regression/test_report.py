@@ -5,11 +5,23 @@ from numpy.testing import assert_allclose
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from engine.errors import InputError
-from engine.regression.predictions import predictions
-from engine.regression.report import Report
+from engine.regression.notes import notes_on
+from engine.regression.report import Inference
+from engine.reports import linear
+from engine.reports.fitting import predictions_sheet
 from tests.engine.regression.tables import column_of, fit_of, named, table_of
+from tests.solving import build
 
 X, Y = [1, 2, 3, 4], [3, 5, 8, 9]
+
+
+def predictions(fit, table, level=0.95):
+    """By the regression with this fit's table and terms."""
+    design = fit.design
+    terms = {"degree": max(term.power for term in design.predictors), "intercept": design.intercept}
+    columns = {"target": design.target, "features": design.features}
+    problem = build("regression", design.dataset.table, level=level, **columns, **terms)
+    return predictions_sheet(problem, table)
 
 
 @pytest.fixture(params=[(True, True), (True, False), (False, True), (False, False)])
@@ -29,7 +41,9 @@ def test_statistics_and_anova(pair):
     fit, peer = pair
     watson = sm.stats.durbin_watson(peer.resid)
     expected = [peer.rsquared**0.5, peer.rsquared, peer.rsquared_adj, peer.scale**0.5, 60, watson]
-    assert_allclose(Report(fit).statistics().columns[1], [*expected, peer.aic, peer.bic], 1e-10)
+    assert_allclose(
+        linear.statistics(Inference(fit)).columns[1], [*expected, peer.aic, peer.bic], 1e-10
+    )
     expected = [
         [peer.df_model, peer.df_resid, peer.df_model + peer.df_resid],
         [peer.ess, peer.ssr, peer.ess + peer.ssr],
@@ -37,14 +51,14 @@ def test_statistics_and_anova(pair):
         [peer.fvalue, np.nan, np.nan],
         [peer.f_pvalue, np.nan, np.nan],
     ]
-    assert_allclose(np.array(Report(fit).anova().columns[1:], float), expected, 1e-10)
+    assert_allclose(np.array(linear.anova(Inference(fit)).columns[1:], float), expected, 1e-10)
 
 
 @pytest.mark.parametrize("robust", [False, True])
 def test_coefficients(pair, robust):
     fit, peer = pair
     peer = peer.get_robustcov_results("HC3", use_t=True) if robust else peer
-    sheet = Report(fit, 0.9, robust).coefficients()
+    sheet = linear.coefficients(Inference(fit, robust), 0.9)
     expected = [peer.params, peer.bse, peer.tvalues, peer.pvalues, *peer.conf_int(0.1).T]
     assert_allclose(sheet.columns[1:7], expected, 1e-9)
     x = peer.model.exog
@@ -56,7 +70,7 @@ def test_coefficients(pair, robust):
 
 def test_residuals(pair):
     fit, peer = pair
-    report, influence = Report(fit), peer.get_influence()
+    report, influence = Inference(fit), peer.get_influence()
     expected = [
         np.arange(60) + 2,
         peer.model.endog,
@@ -67,9 +81,11 @@ def test_residuals(pair):
         influence.hat_matrix_diag,
         influence.cooks_distance[0],
     ]
-    assert_allclose(report.residuals().columns, expected, 1e-9)
+    assert_allclose(linear.residuals(report).columns, expected, 1e-9)
     normal = sm.ProbPlot(peer.resid).theoretical_quantiles
-    assert_allclose(report.quantiles[np.argsort(report.studentised)], normal, atol=1e-12)
+    assert_allclose(
+        report.residuals.quantiles()[np.argsort(report.residuals.studentised)], normal, atol=1e-12
+    )
 
 
 def test_prediction_intervals(pair):
@@ -82,7 +98,9 @@ def test_prediction_intervals(pair):
 
 
 def test_toolpak_layout():
-    cells = list(zip(*Report(fit_of({"x": X, "y": Y}), 0.9).toolpak().columns, strict=True))
+    cells = list(
+        zip(*linear.toolpak(Inference(fit_of({"x": X, "y": Y})), 0.9).columns, strict=True)
+    )
     assert (len(cells), len(cells[0])) == (18, 9)
     assert cells[7][:2] == ("Observations", 4)
     assert cells[12][:4] == ("Residual", 2, pytest.approx(0.7), pytest.approx(0.35))
@@ -92,36 +110,39 @@ def test_toolpak_layout():
 
 
 def test_uncentred_r_squared_is_labelled():
-    report = Report(fit_of({"x": X, "y": [11, 10, 11, 10]}, intercept=False))
-    values = dict(zip(*report.statistics().columns, strict=True))
+    report = Inference(fit_of({"x": X, "y": [11, 10, 11, 10]}, intercept=False))
+    values = dict(zip(*linear.statistics(report).columns, strict=True))
     assert values["R² (uncentred)"] == pytest.approx(0.816, abs=5e-4)
-    assert "uncentred" in report.notes()[0]
-    assert report.toolpak().columns[1][16] == 0
+    assert "uncentred" in notes_on(report)[0]
+    assert linear.toolpak(report).columns[1][16] == 0
 
 
 @pytest.mark.parametrize("robust", [False, True])
 @pytest.mark.parametrize("x", [[1, 2], X, np.random.default_rng(0).normal(size=9)])
 def test_an_exact_fit_has_no_t_or_p(x, robust):
-    report = Report(fit_of({"x": x, "y": 0.1 + np.multiply(x, 2)}), robust=robust)
-    assert np.isnan([column_of(report.coefficients(), header) for header in "tp"]).all()
-    assert np.isnan([*report.f_test, *report.cooks, *report.quantiles]).all()
-    assert "t and p are undefined" in report.notes()[0]
-    assert [len(sheet) for sheet in (report.statistics(), report.toolpak())] == [8, 18 + 2 * robust]
-    assert len(report.residuals()) == len(x)
+    report = Inference(fit_of({"x": x, "y": 0.1 + np.multiply(x, 2)}), robust=robust)
+    assert np.isnan([column_of(linear.coefficients(report), header) for header in "tp"]).all()
+    assert np.isnan([*report.f_test, *report.residuals.cooks, *report.residuals.quantiles()]).all()
+    assert "t and p are undefined" in notes_on(report)[0]
+    assert [len(sheet) for sheet in (linear.statistics(report), linear.toolpak(report))] == [
+        8,
+        18 + 2 * robust,
+    ]
+    assert len(linear.residuals(report)) == len(x)
 
 
 def test_diagnostics_of_a_polynomial_in_years_match_those_near_zero():
     x, y = np.arange(30), np.random.default_rng(0).normal(size=30)
-    near, far = (Report(fit_of({"x": x + start, "y": y}, degree=12)) for start in (-15, 1990))
-    assert_allclose(far.fitted, near.fitted, atol=1e-13)
-    assert_allclose(far.leverage, near.leverage, 1e-13)
+    near, far = (Inference(fit_of({"x": x + start, "y": y}, degree=12)) for start in (-15, 1990))
+    assert_allclose(far.residuals.fitted, near.residuals.fitted, atol=1e-13)
+    assert_allclose(far.residuals.leverage, near.residuals.leverage, 1e-13)
 
 
 def test_a_category_of_one_row_has_no_robust_error():
-    report = Report(fit_of({"g": list("AAABBBC"), "y": [1, 2, 4, 5, 7, 6, 9]}), robust=True)
+    report = Inference(fit_of({"g": list("AAABBBC"), "y": [1, 2, 4, 5, 7, 6, 9]}), robust=True)
     assert np.isnan(report.errors).tolist() == [False, False, True]
-    assert "compared with “A”" in report.notes()[0]
-    assert any(note.startswith("Row 8 settles") for note in report.notes())
+    assert "compared with “A”" in notes_on(report)[0]
+    assert any(note.startswith("Row 8 settles") for note in notes_on(report))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +160,7 @@ def test_a_category_of_one_row_has_no_robust_error():
 )
 def test_notes(change, note):
     x, z, e = np.random.default_rng(0).normal(size=(3, 300))
-    notes = Report(fit_of({"x": x, "z": z, "y": x + e} | change(x, z, e))).notes()
+    notes = notes_on(Inference(fit_of({"x": x, "z": z, "y": x + e} | change(x, z, e))))
     assert any(note in each for each in notes) if note else not notes
 
 

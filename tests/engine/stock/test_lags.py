@@ -8,15 +8,16 @@ from engine.data import samples
 from engine.data.series import find_series
 from engine.errors import InputError
 from engine.i18n import set_language
-from engine.regression.lags import autocorrelations, forecast, lag_sheet, lagged_design, next_day
+from engine.regression.lags import autocorrelations, forecast, lagged_design, next_day
 from engine.regression.least_squares import least_squares
+from engine.regression.loss import MeanSquaredError
 from engine.regression.scoring import (
     NO_CHANGE,
-    MeanSquaredError,
     Scoring,
     chance_of_gain,
     score,
 )
+from engine.reports.forecast import lag_sheet, score_sheet
 
 VALUES = find_series(samples.simulated_stock()).values
 
@@ -102,7 +103,7 @@ def test_scores():
 def test_baselines_come_from_training_and_suit_a_level():
     walk = 100 + np.random.default_rng(0).normal(size=500).cumsum()
     design = lagged_design(walk, "v", 1, 0.2)
-    names, rmse, _mae, hits = Scoring(design, is_level=True).sheet({"Up": [1, 1]}).columns
+    names, rmse, _mae, hits = score_sheet(Scoring(design, is_level=True), {"Up": [1, 1]}).columns
     steps = np.diff(walk)[-100:]
     assert names == ("Up", "No change", "Training mean")
     assert_allclose(rmse[1], np.mean(steps**2) ** 0.5)
