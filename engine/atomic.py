@@ -5,11 +5,12 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.i18n import N_, _
+from engine.scratch import scratch_folder
 
 _DENIED = N_(
     "“{path}” cannot be written: it is open in another program, or it or its folder is "
@@ -54,7 +55,9 @@ def atomic(path: str | Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))  # a link keeps pointing at the new file
     draft = target.parent / f".{secrets.token_hex(8)}.tmp{target.suffix}"
     try:
-        with _explained(path):
+        with _explained(path), ExitStack() as scratch:
+            with suppress(OSError):  # a full temporary folder must not stand in the way of a save
+                scratch.enter_context(scratch_folder(draft))
             draft.touch(exist_ok=False)
             with suppress(OSError):  # it may be new, and not every file system keeps permissions
                 shutil.copymode(target, draft)

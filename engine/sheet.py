@@ -14,6 +14,8 @@ from engine.numerals import exact, rounded
 Cell = str | float | int | np.datetime64 | None
 Columns = Sequence[tuple[str, Sequence[Cell] | NDArray[Any]]]  # each with its header
 
+NO_DAY = np.datetime64("0000-01-01", "us")
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -50,8 +52,19 @@ def cell_text(cell: Cell, digits: int | None = None) -> str:
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, np.datetime64):
-        moment = str(np.datetime_as_string(cell, unit="s"))
-        return moment.removesuffix("T00:00:00").replace("T", " ")
+        return _moment_text(cell)
     if isinstance(cell, float):
         return exact(cell) if digits is None else rounded(cell, digits)
     return str(cell)
+
+
+def is_clock_time(moment: np.datetime64) -> bool:
+    """Whether it is a time with no day, such as 10:04:00."""
+    return bool(moment < NO_DAY + np.timedelta64(366, "D"))
+
+
+def _moment_text(moment: np.datetime64) -> str:
+    whole, _point, fraction = str(np.datetime_as_string(moment, unit="us")).partition(".")
+    if is_clock_time(moment):  # its hours go on past 24
+        whole = f"{(moment - NO_DAY) // np.timedelta64(1, 'h'):02}{whole[-6:]}"
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".").removesuffix("T00:00:00").replace("T", " ")

@@ -13,7 +13,7 @@ from engine.i18n import _
 from engine.sheet import Sheet
 
 Kind = Literal["number", "date", "text"]
-DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "object"}
+DTYPES = {"number": "float64", "date": "datetime64[us]", "text": "object"}
 TEXT_BLOCK = 1 << 15
 
 
@@ -21,7 +21,8 @@ TEXT_BLOCK = 1 << 15
 class Column:
     name: str
     kind: Kind
-    # Numbers are float64 with NaN, dates datetime64[s] with NaT, and text is objects with None.
+    # Numbers are float64 with NaN, dates datetime64 with NaT, and text is objects with None.
+    # A clock time or a duration is a date in the year 0, as a spreadsheet keeps it on its day 0.
     values: NDArray[Any]
     # Row numbers and codes: they name a row rather than measure it.
     is_label: bool = False

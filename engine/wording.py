@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -35,3 +36,8 @@ def told_apart(names: Sequence[str], most: int) -> list[str]:
 def listed(items: Sequence[object] | Any, most: int = 8) -> str:
     """The first few, from a list or an array."""
     return ", ".join(map(str, items[:most])) + (", …" if len(items) > most else "")
+
+
+def name_of(path: Path) -> str:
+    """A file's name as text that can be written anywhere, even if its bytes are not UTF-8."""
+    return path.name.encode(errors="surrogateescape").decode(errors="replace")

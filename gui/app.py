@@ -19,6 +19,7 @@ from engine.cli.failures import BAD_INPUT, complain
 from engine.i18n import _, set_language, system_language
 from engine.problems.registry import TITLES
 from engine.progress import Progress
+from engine.scratch import clear_leftovers
 from gui.dialogs.crash import CrashReporter
 from gui.jobs import Jobs, Sweeper, Thread
 from gui.window import Window
@@ -77,7 +78,8 @@ def run_window(file: Path | None) -> int:
 
 def preload(progress: Progress) -> None:
     """While the user reads the first tab, so that the others and the first file open at once."""
-    tabs = [f"{package}.{key}" for key in TITLES for package in ("engine.problems", "gui.tabs")]
+    clear_leftovers()
+    tabs = [f"{package}.{key}" for key in TITLES for package in ("engine.reports", "gui.tabs")]
     for name in [*tabs, "contourpy", "engine.data.load", "scipy.special", "pandas"]:
         progress(0.0)
         import_module(name)

@@ -198,8 +198,12 @@ class Controller(QObject):
         )
 
     def treat_as_missing(self, code: str) -> None:
+        """A run that was made is made again, so that the difference shows."""
+        from engine.data.rework import without_codes
+
         if source := self.page.source:
-            self.load(lambda progress: source, keep_choices=True)
+            self.load(lambda progress: without_codes(source, [code]), keep_choices=True)
+            self._then = self.playback.play if self.playback.has_run else None
 
     def _loaded(self, began: Page, result: tuple[Page, Prepared | InputError]) -> None:
         page, prepared = result

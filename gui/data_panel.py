@@ -8,13 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
-from engine.data.options import ImportOptions
 from engine.data.source import Source
-from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import Progress
 from engine.project.model import Page
 from gui.controller import Controller
+from gui.dialogs.preview import PreviewDialog
+from gui.reading import read, read_again
 from gui.tasks import Tasks
 from gui.widgets import (
     ask_what_to_open,
@@ -29,20 +28,6 @@ from gui.widgets import (
     tell,
     tooltip,
 )
-
-
-def read(
-    path: Path | None, pasted: str | None, options: ImportOptions | None, progress: Progress
-) -> Source:
-    from engine.data.load import load, load_pasted  # here, so that pandas loads off the window
-
-    if path is None:
-        return load_pasted(pasted or "", options, progress)
-    try:
-        return load(path, options, progress)
-    except InputError as error:  # it is shown under the name of the table that stays open
-        named = str(error) if path.name in str(error) else f"{path.name}: {error}"
-        raise InputError(named, error.field) from None
 
 
 class DataPanel(QWidget):
@@ -66,7 +51,10 @@ class DataPanel(QWidget):
         self.receipt.setToolTip(tooltip(_("See how the table was read, and change it.")))
         self.receipt.linkActivated.connect(self.preview)
         self.doubts, self.complaint = label(role="doubt"), label(role="error")
-        self.setLayout(column(top, self.receipt, self.doubts, self.complaint, spacing=2))
+        tip = _("The header is a run of dates. If each row is a variable, transpose the table.")
+        self.transpose = button(_("Dates across the top? Transpose"), self._transpose, "link", tip)
+        words = self.receipt, self.transpose, self.doubts, self.complaint
+        self.setLayout(column(top, *words, spacing=2))
         controller.replaced.connect(self._refresh)
         controller.status_changed.connect(self._refresh)
         self._refresh()
@@ -98,8 +86,6 @@ class DataPanel(QWidget):
             controller.load(partial(read, path, None, source.options), keep_choices=True)
 
     def preview(self) -> None:
-        from gui.dialogs.preview import PreviewDialog
-
         controller = self._controller
         if source := controller.refused_source or controller.page.source:
             is_current = source is controller.page.source
@@ -108,11 +94,17 @@ class DataPanel(QWidget):
             dialog.open()
 
     def download(self) -> None:
-        from gui.dialogs.download import DownloadDialog
+        from gui.dialogs.download import DownloadDialog  # it brings the network's libraries
 
         dialog = DownloadDialog(self)
         dialog.chosen.connect(self._use)
         dialog.open()
+
+    def _transpose(self) -> None:
+        source = self._controller.refused_source or self._controller.page.source
+        assert source
+        options = source.options.changed(transpose=True, column_types={})
+        self._controller.load(partial(read_again, source, options))
 
     def _list_samples(self) -> None:
         self.samples.clear()
@@ -142,6 +134,7 @@ class DataPanel(QWidget):
         if controller.refused_source:
             text += "<br>" + link(_("See how that table was read"))
         self.receipt.setText(text)
+        self.transpose.setVisible((controller.refused_source or source).receipt.dates_across)
         doubts = source.receipt.doubts()
         tell(self.doubts, "\n".join(doubts[:2] + ["…"] * (len(doubts) > 2)))
         tell(self.complaint, controller.load_error)

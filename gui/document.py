@@ -31,7 +31,7 @@ class Document(QObject):
     edited = Signal()
     changed = Signal()  # its name, or whether it is saved
 
-    def __init__(self, tasks: Tasks, current: str, pages: "dict[str, Page] | None" = None):
+    def __init__(self, window: QObject, current: str, pages: "dict[str, Page] | None" = None):
         super().__init__()
         self.current = current
         self.path: Path | None = None
@@ -40,7 +40,8 @@ class Document(QObject):
         self.revision = 0  # it rises with every edit, and with every save that is asked for
         self.controllers: dict[str, Controller] = {}
         self._queue: list[_Save] = []  # only the first is being written
-        self._tasks = tasks
+        # The window owns the controllers, since their widgets last a moment longer than this does.
+        self._window, self._tasks = window, Tasks.of(window)
         self._resting = dict(pages or {})  # the pages that have no controller
         self._saved_sources: WeakSet[Source] = WeakSet(_sources(self._resting))
 
@@ -48,7 +49,7 @@ class Document(QObject):
         if key not in self.controllers:
             from gui.controller import Controller
 
-            self.controllers[key] = Controller(self, key, self._resting.pop(key, None))
+            self.controllers[key] = Controller(self._window, key, self._resting.pop(key, None))
             self.controllers[key].edited.connect(self.mark_edited)
         return self.controllers[key]
 

@@ -45,7 +45,7 @@ class Files(QObject):
         self._leaving: object = None  # stands for the latest New, Open or Quit
         self._discarded: int | None = None  # the revision that the user gave up for it
         self._opening: Task | None = None
-        self._adopt(Document(self._tasks, tab))
+        self._adopt(Document(self._window, tab))
 
     @property
     def recent(self) -> list[Path]:
@@ -59,7 +59,7 @@ class Files(QObject):
         return bool(busy or document.is_modified or document.unsaved_tables())
 
     def new(self) -> None:
-        self._leave(lambda: self._replace(Document(self._tasks, self.document.current)))
+        self._leave(lambda: self._replace(Document(self._window, self.document.current)))
 
     def ask_to_open(self) -> None:
         projects = _("Descent Lab projects") + f" (*{SUFFIX})"
@@ -167,7 +167,7 @@ class Files(QObject):
             if self.document.revision != revision:  # edited meanwhile, or saved to this very file
                 self._unless_unsaved(partial(self._read, path, is_recovery))
                 return
-            document = Document(self._tasks, project.current, project.pages)
+            document = Document(self._window, project.current, project.pages)
             if not is_recovery:
                 document.path, document.stamp = path, stamp
             self._replace(document)

@@ -51,8 +51,8 @@ class Parser(argparse.ArgumentParser):
                 how = {"action": argparse.BooleanOptionalAction}
             elif isinstance(kind.model_fields[name].get_default(call_default_factory=True), dict):
                 how = {"action": "append", "metavar": "NAME=VALUE"}
-            elif spec.editor in ("columns", "methods"):
-                how = {"action": "append", "metavar": spec.flag.upper()}
+            elif spec.editor in ("columns", "methods", "codes"):
+                how = {"action": "append", "metavar": (spec.flag or spec.editor[:-1]).upper()}
             self.add_argument(
                 f"--{spec.flag or name.replace('_', '-')}",
                 dest=name,
@@ -114,7 +114,7 @@ def _value(spec: Input, typed: Any, default: object) -> object:
         return _pairs(spec, typed)
     if typed == "auto" and default in (None, ()) and not spec.editor.startswith("column"):
         return default
-    if default == ():
+    if default == () and isinstance(typed, str):
         return [None if part == "auto" else part for part in split_list(typed)]
     return typed
 

@@ -23,6 +23,7 @@ from engine.project.model import Page, source_of
 from engine.reports import reporter
 from engine.reports.fitting import predicted_by, predictions_sheet
 from engine.reports.runs import conclusions, steps_sheet
+from engine.scratch import clear_leftovers
 from engine.sheet import Sheet, cell_text
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def run(arguments: list[str]) -> int:
     translate_argparse()
     name = rest[0] if rest else "--help"
     if name in COMMANDS:
+        clear_leftovers()
         return _run_command(name, rest[1:])
     if name in ("-h", "--help", "--version"):
         print(f"Descent Lab {VERSION}" if name == "--version" else overview())

@@ -213,7 +213,7 @@ class ColumnReader:
             return ("units", measured[0]) if differ else (None, "")
         if self._percents_and_plain():
             return "percent", self._telling["percent"]
-        if self.style.rivals and self.style.form != "bare":
+        if self.style.rivals and self.style.form not in ("bare", "clock"):
             if self.style.kind == "date":
                 return self.style.form, example
             return "decimal" if self.style.mark in example else "thousands", example
@@ -302,7 +302,7 @@ class ColumnReader:
     def _one_by_one(self, cells: Sequence[Raw]) -> NDArray[Any]:
         values = list(map(self.style.parse, cells))
         if self.style.kind == "date":
-            return np.array([_NOT_A_TIME if v is None else v for v in values]).view("datetime64[s]")
+            return np.array([_NOT_A_TIME if v is None else v for v in values]).view(DTYPES["date"])
         parsed = zip(cells, values, strict=True)
         read = [c for c, value in parsed if isinstance(c, str) and value is not None]
         read = [text_of(self.style.less_unit(cell)) for cell in read] if self.style.unit else read

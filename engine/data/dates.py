@@ -1,4 +1,4 @@
-"""Dates as people write them, to whole seconds since 1970. A time zone is ignored."""
+"""Dates as people write them, as microseconds since 1970. A time zone is ignored."""
 
 import re
 from datetime import date
@@ -11,11 +11,15 @@ from numpy.typing import NDArray
 from engine.data.grid import Raw, text_of
 from engine.data.numbers import unwrapped
 from engine.data.options import DateOrder
+from engine.sheet import NO_DAY
 
 # "bare" is for columns known to be dates: 45322 is an Excel day, 202401 a month and 2024 a year.
-DateForm = DateOrder | Literal["bare"]
+# "clock" is for times with no day.
+DateForm = DateOrder | Literal["bare", "clock"]
 
-_DAY = 86_400
+_SECOND = 1_000_000
+_DAY = 86_400 * _SECOND
+_NO_DAY = int(NO_DAY.astype(np.int64))
 _EPOCH = date(1970, 1, 1).toordinal()
 _EXCEL_EPOCH = date(1899, 12, 30).toordinal()
 _MONTH_NAMES = (
@@ -31,8 +35,12 @@ _WEEKDAY = re.compile(
 )
 _TIME = re.compile(
     r"(?:[ ,t]+|(?<=日))(?P<before>[上下]午)? ?(?P<hour>\d\d?)[:时](?P<minute>\d\d?)"
-    r"(?:[:分](?P<second>\d\d?)?(?:[.,]\d+)?秒?)? ?(?P<after>[ap]m)?"
+    r"(?:[:分](?P<second>\d\d?)?(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<after>[ap]m)?"
     r" ?(?:z|utc|[a-z]{2,3}t)?(?:[-+]\d\d?(?::?\d\d)?)?$"
+)
+_CLOCK = re.compile(
+    r"(?P<before>[上下]午)? ?(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
+    r"(?:[.,](?P<fraction>\d+))? ?(?P<after>[ap]m)?"
 )
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号.]?")
 _YEAR_MONTH = re.compile(r"((?:1[89]|2[01])\d\d) ?[-/年m] ?(\d\d?) ?月?")
@@ -43,12 +51,13 @@ _MONTH_YEAR = re.compile(r"(\d\d?)[-/]((?:19|20)\d\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:([01]\d|2[0-3])([0-5]\d)([0-5]\d))?")
 _ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _WORDS = re.compile(r"(\d+|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]*")
-_CLOCK_END = r"(?:\.\d++)?(?:Z|[-+]\d\d:\d\d)?"  # what follows the seconds, and is dropped
+_ZONE = r"(?:Z|[-+]\d\d:\d\d)"
 _STAMP = re.compile(
-    rf"(\d++[-/.]\d++[-/.]\d++)[ T](\d\d?:\d\d)(?::([0-5]\d){_CLOCK_END})?", re.ASCII
+    rf"(\d++[-/.]\d++[-/.]\d++)[ T](\d\d?:\d\d)(?::([0-5]\d)(?:\.(\d++))?{_ZONE}?)?", re.ASCII
 )
 _ISO_LINES = re.compile(
-    rf"(?:(?:[12]\d{{3}}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d{_CLOCK_END})?)?)?\n)*+", re.ASCII
+    rf"(?:(?:[12]\d{{3}}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{{1,9}}+)?{_ZONE}?)?)?)?\n)*+",
+    re.ASCII,
 )
 _ISO_LENGTH = len("2024-01-31 12:00:00")
 
@@ -59,7 +68,7 @@ def parse_date(cell: Raw, form: DateForm) -> int | None:
         return _parse(cell, form)
     # A log's times all differ, but its days and its minutes recur.
     day, minute = _parse(stamp[1], form), _parse(f"1970-01-01 {stamp[2]}", form)
-    return None if day is None or minute is None else day + minute + int(stamp[3] or 0)
+    return None if day is None or minute is None else day + minute + _span(0, 0, *stamp.group(3, 4))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -67,18 +76,20 @@ def _parse(cell: Raw, form: DateForm) -> int | None:
     text = unwrapped(text_of(cell)).lower()
     if not 4 <= len(text) <= 60:
         return None
+    if form == "clock":
+        return _clock_time(text)
     try:
         if compact := _COMPACT.fullmatch(text):
             year, month, day, hour, minute, second = map(int, compact.groups("0"))
-            return _seconds(year, month, day) + hour * 3600 + minute * 60 + second
+            return _midnight(year, month, day) + _span(hour, minute, second)
         if form == "bare" and (dotted := dotted_month(cell)):
-            return _seconds(int(dotted[1]), int(dotted[2]), 1)
+            return _midnight(int(dotted[1]), int(dotted[2]), 1)
         if form == "bare" and re.fullmatch(r"\d+(\.\d+)?", text):
             return _bare(float(text))
         text = _WEEKDAY.sub("", text).strip()
         time = _TIME.search(text)
         day_parts = _day(text[: time.start()] if time else text, form)
-        return _seconds(*day_parts) + (_time_of_day(time) if time else 0) if day_parts else None
+        return _midnight(*day_parts) + (_time_of_day(time) if time else 0) if day_parts else None
     except (ValueError, OverflowError):  # no such day
         return None
 
@@ -88,8 +99,12 @@ def parse_iso_dates(lines: str) -> NDArray[Any] | None:
     lines = lines.replace("/", "-")
     if not _ISO_LINES.fullmatch(lines + "\n"):
         return None
+    if "." in lines:
+        cells = re.sub(f"{_ZONE}$", "", lines, flags=re.M).split("\n")
+    else:  # the quicker way to drop a zone
+        cells = [line[:_ISO_LENGTH] for line in lines.split("\n")]
     try:
-        return np.array([line[:_ISO_LENGTH] for line in lines.split("\n")], "datetime64[s]")
+        return np.array(cells, "datetime64[us]")
     except ValueError:
         return None
 
@@ -110,16 +125,16 @@ def month_number(name: str) -> int | None:
     return _MONTHS.get(name.lower().removesuffix("."))
 
 
-def _seconds(year: int, month: int, day: int) -> int:
+def _midnight(year: int, month: int, day: int) -> int:
     return (date(year, month, day).toordinal() - _EPOCH) * _DAY
 
 
 def _bare(number: float) -> int | None:
     if 10_000 <= number < 80_000:
-        return round((number + _EXCEL_EPOCH - _EPOCH) * _DAY)
+        return round((number + _EXCEL_EPOCH - _EPOCH) * 86_400) * _SECOND
     if number.is_integer() and 190_000 < number < 210_000:
-        return _seconds(*divmod(int(number), 100), 1)
-    return _seconds(int(number), 1, 1) if number.is_integer() and 1000 <= number < 2200 else None
+        return _midnight(*divmod(int(number), 100), 1)
+    return _midnight(int(number), 1, 1) if number.is_integer() and 1000 <= number < 2200 else None
 
 
 def _day(text: str, form: DateForm) -> tuple[int, int, int] | None:
@@ -159,10 +174,24 @@ def _year(digits: str) -> int:
     return year if len(digits) == 4 else year + (2000 if year < 50 else 1900)
 
 
-def _time_of_day(time: re.Match[str]) -> int:
+def _time_of_day(time: re.Match[str], most_hours: int = 24) -> int:
     hour, minute, second = (int(time[part] or 0) for part in ("hour", "minute", "second"))
-    if hour > 24 or minute > 59 or second > 60:
+    if hour > most_hours or minute > 59 or second > 60:
         raise ValueError(time[0])
     if half := time["before"] or time["after"]:
         hour = hour % 12 + (12 if half in ("pm", "下午") else 0)
-    return hour * 3600 + minute * 60 + second
+    return _span(hour, minute, second, time["fraction"])
+
+
+def _clock_time(text: str) -> int | None:
+    """10:04 is hours and minutes, but a stopwatch's 10:04.5 is minutes and seconds."""
+    if not (time := _CLOCK.fullmatch(text)):
+        return None
+    if time["fraction"] and not time["second"]:
+        return _NO_DAY + _span(0, int(time["hour"]), time["minute"], time["fraction"])
+    return _NO_DAY + _time_of_day(time, most_hours=999)
+
+
+def _span(hours: int, minutes: int, seconds: int | str | None, fraction: str | None = None) -> int:
+    whole = hours * 3600 + minutes * 60 + int(seconds or 0)
+    return whole * _SECOND + (int(fraction[:6].ljust(6, "0")) if fraction else 0)

@@ -16,6 +16,7 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, part, unwatched
 from engine.table import Table
+from engine.wording import name_of
 
 _WORKBOOK = (b"PK\x03\x04", XLS_START)
 _MARKUP = re.compile(
@@ -92,8 +93,14 @@ def _read_file(
         if _MARKUP.match(start):
             message = _("The file is a web page, XML or JSON. Save its table as xlsx or CSV first.")
             raise InputError(message)
+        if start.startswith(_WORKBOOK) and path.suffix.lower() == ".dlab":
+            message = _(
+                "“{name}” is a project, not a table. Open it from the File menu, or run it with "
+                "“descent-lab run”."
+            )
+            raise InputError(message.format(name=path.name))
         if not start.startswith(_WORKBOOK):
-            return _read_text(path.name, file, options, progress, like)
+            return _read_text(name_of(path), file, options, progress, like)
     return _read_workbook(path, options, progress, like)
 
 
@@ -105,7 +112,7 @@ def _read_workbook(
     grid, sheets = open_sheet(path, options, part(progress, 0, 0.9))
     try:
         reading = Reading(grid, options, None, part(progress, 0.9, 1), like)
-        table, receipt = reading.result(path.name)
+        table, receipt = reading.result(name_of(path))
     except InputError as error:
         if not error.field:
             grid.refuse_formulas()  # they may be why the sheet seems to have no rows

@@ -31,7 +31,7 @@ def sort_of(cell: Raw) -> Sort:
         return "blank"
     text = text_of(cell)
     is_date = re.search(r"\d", text) and any(
-        parse_date(text, f) is not None for f in ("dmy", "mdy", "ymd")
+        parse_date(text, f) is not None for f in ("dmy", "mdy", "ymd", "clock")
     )
     return "date" if is_date else "quantity" if unit_of(text) else "word"
 

@@ -286,7 +286,7 @@ class Reading:
         if self.like:
             facts = [with_percent_doubt(each, self.like) for each in facts]
         styles = [column.style for column in self.columns]
-        orders = [s.form for s in styles if s.kind == "date" and s.form != "bare"]
+        orders = [s.form for s in styles if s.kind == "date" and s.form not in ("bare", "clock")]
         has_commas = any(s.kind == "number" and s.mark == "," for s in styles)
         naming = [row for row in self.header[1:] if len(row.filled) > 1 and not is_unit_row(row)]
         taken = ImportOptions(

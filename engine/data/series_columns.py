@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from engine.data.series_calendar import calendar_dates
+from engine.sheet import is_clock_time
 from engine.table import Column, Table
 
 Role = Literal[
@@ -89,8 +90,9 @@ def column_tickers(table: Table) -> list[str]:
 def time_column(table: Table) -> Column | None:
     """The column of dates; or Year, Month and Day together; or numbers named "timestamp", say."""
     dates = [c for c in table.columns if c.kind == "date" and np.isfinite(c.values).any()]
-    # A date that never changes, such as the day of listing, orders nothing.
+    # A date that never changes, such as the day of listing, orders nothing; nor does a clock alone.
     dates = [c for c in dates if np.nanmin(c.values) < np.nanmax(c.values)]
+    dates = [c for c in dates if not is_clock_time(np.nanmax(c.values))]
     named = [column for column in dates if role_of(column.name) == "date"]
     if dates:
         return (named or dates)[0]

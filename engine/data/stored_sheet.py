@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 Place = tuple[int, int]  # a row and a column, counted from 0
@@ -12,7 +12,7 @@ Merge = tuple[Place, Place]  # the first cell and the last
 
 XLS_START = b"\xd0\xcf\x11\xe0"
 _BLOCK_CELLS = 50_000
-_HALF_A_SECOND = timedelta(seconds=0.5)
+_HALVES = {"seconds": timedelta(seconds=0.5), "milliseconds": timedelta(milliseconds=0.5)}
 
 
 class StoredSheet(NamedTuple):
@@ -58,19 +58,32 @@ class StoredSheet(NamedTuple):
 def _column(cells: tuple[Any, ...]) -> Any:
     if set(map(type, cells)) <= {float, int}:
         return array("d", cells)
-    return [cell if type(cell) in (str, float) else _plain(cell) for cell in cells]
+    unit = "seconds" if _has_drifted([c for c in cells if type(c) is datetime]) else "milliseconds"
+    return [cell if type(cell) in (str, float) else _plain(cell, unit) for cell in cells]
 
 
-def _plain(cell: Any) -> str | float:
-    """Times are fractions of a day, so adding 1/24 again and again ends just short of the hour."""
+def _has_drifted(moments: list[datetime]) -> bool:
+    """Whether these were meant as whole seconds.
+
+    Times are fractions of a day, so adding 1/24 again and again creeps away from the hour. Real
+    fractions of a second jump about, or come several to the second.
+    """
+    offsets = [(moment.microsecond + 500_000) % 1_000_000 - 500_000 for moment in moments]
+    creeps = all(
+        abs(b - a) <= 1000 and abs(b) < 100_000 for a, b in pairwise([*offsets[:1], *offsets])
+    )
+    return creeps and all(a == b or abs(b - a) > _HALVES["seconds"] for a, b in pairwise(moments))
+
+
+def _plain(cell: Any, unit: str) -> str | float:
     if isinstance(cell, datetime):
-        rounded = min(cell, datetime.max - _HALF_A_SECOND) + _HALF_A_SECOND
-        return rounded.isoformat(" ", "seconds")
+        return (min(cell, datetime.max - _HALVES[unit]) + _HALVES[unit]).isoformat(" ", unit)
     if isinstance(cell, time):
-        moment = datetime.combine(date.min, cell) + timedelta(microseconds=500)
-        return moment.time().isoformat("milliseconds").removesuffix(".000")
+        cell = datetime.combine(date.min, cell) - datetime.min
     if isinstance(cell, timedelta):
-        return str(timedelta(seconds=round(cell.total_seconds(), 3)))
+        minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
+        clock = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return "-" * (cell.days < 0) + clock
     if isinstance(cell, bool):
         return str(cell).upper()
     return float(cell) if isinstance(cell, int) else str(cell)

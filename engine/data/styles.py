@@ -100,8 +100,8 @@ def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | 
     return date if _reads_enough(date, cells) else Style("text")
 
 
-def date_text(seconds: float | None) -> str:
-    return "" if seconds is None else cell_text(np.datetime64(int(seconds), "s"))
+def date_text(parsed: float | None) -> str:
+    return "" if parsed is None else cell_text(np.datetime64(int(parsed), "us"))
 
 
 def marked(cells: Sequence[Raw]) -> list[str]:
@@ -174,7 +174,7 @@ def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> Style:
 def _date_style(cells: Sequence[Raw], habits: Habits, bare: bool) -> Style:
     slashes = any("/" in text_of(cell) for cell in cells)
     forms: list[DateForm] = ["mdy", "dmy"] if slashes and not habits.continental else ["dmy", "mdy"]
-    forms += ["ymd", "bare"] if bare else ["ymd"]
+    forms += ["ymd", "clock", "bare"] if bare else ["ymd", "clock"]
     if order := habits.options.date_order:
         forms.insert(0, order)
     best, values = _best_readers([Style("date", form=form) for form in forms], cells)

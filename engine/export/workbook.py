@@ -5,9 +5,9 @@ import io
 import itertools
 import math
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ import numpy as np
 
 from engine.atomic import atomic
 from engine.progress import Progress, unwatched
-from engine.sheet import Cell, Sheet, cell_text
+from engine.scratch import scratch_folder
+from engine.sheet import NO_DAY, Cell, Sheet, cell_text, is_clock_time
 from engine.wording import text_width
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT, MAX_NAME = 1_048_576, 16_384, 32_767, 31  # Excel's limits
@@ -61,8 +62,10 @@ def write_workbook(
 
     pages = [page for sheet in sheets for page in _pages(sheet)]
     archive = _Archive(lambda: progress(WRITING))
-    with atomic(path) as draft, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = Workbook(archive, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with atomic(path) as draft, scratch_folder() as scratch:
+        book = Workbook(
+            archive, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
+        )
         try:
             _Writer(book, sum(page.cells for page in pages), progress).write(pages)
             book.close()
@@ -124,8 +127,7 @@ class _Writer:
     def __init__(self, book: Any, cells: int, progress: Progress):
         self._book, self._cells, self._progress = book, cells or 1, progress
         self._header = book.add_format({"bold": True, "bottom": 1})
-        self._day = book.add_format({"num_format": "yyyy-mm-dd"})
-        self._moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self._shown_as = cache(lambda pattern: book.add_format({"num_format": pattern}))
         self._names = {"history"}  # Excel keeps this one for itself
 
     def write(self, pages: list[_Page]) -> None:
@@ -152,10 +154,8 @@ class _Writer:
     def _put(self, worksheet: Any, row: int, place: int, cell: Cell) -> None:
         if cell is None or cell != cell or (isinstance(cell, str) and not cell):
             return
-        if isinstance(cell, np.datetime64) and FIRST_DAY <= cell < LAST_DAY:
-            style = self._day if cell == cell.astype("datetime64[D]") else self._moment
-            days = (cell - DAY_ZERO) / np.timedelta64(1, "D")
-            worksheet.write_number(row, place, _Exact(days), style)
+        if isinstance(cell, np.datetime64) and (serial := _serial(cell)):
+            worksheet.write_number(row, place, _Exact(serial[0]), self._shown_as(serial[1]))
         elif isinstance(cell, str | np.datetime64) or math.isinf(cell):
             worksheet.write_string(row, place, _fitted(cell_text(cell)))
         else:
@@ -172,6 +172,19 @@ class _Writer:
                 break
         self._names.add(name.lower())
         return name
+
+
+def _serial(moment: np.datetime64) -> tuple[float, str] | None:
+    """As Excel's count of days, with the format that shows it; None if Excel has no such date."""
+    seconds = "ss" if moment == moment.astype("datetime64[s]") else "ss.000"
+    if is_clock_time(moment):
+        zero, pattern = NO_DAY, f"[hh]:mm:{seconds}"
+    elif FIRST_DAY <= moment < LAST_DAY:
+        is_day = moment == moment.astype("datetime64[D]")
+        zero, pattern = DAY_ZERO, "yyyy-mm-dd" if is_day else f"yyyy-mm-dd hh:mm:{seconds}"
+    else:
+        return None
+    return float((moment - zero) / np.timedelta64(1, "D")), pattern
 
 
 def _fitted(text: str) -> str:

@@ -20,11 +20,13 @@ from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem, FittingSettings
 from engine.problems.result import RunResult
 from engine.progress import Progress
+from engine.regression.clock import UNITS, Clock, TimeUnit
 from engine.regression.columns import default_features, default_target, target_candidates
 from engine.regression.curve.curve_model import CurveModel
 from engine.regression.curve.fit import fit_curve
 from engine.regression.curve.gallery import GALLERY, Example
 from engine.regression.curve.loss import CurveLoss
+from engine.regression.curve.rows import clocks_of, rows_of
 from engine.settings import Input
 from engine.table import Table
 
@@ -38,6 +40,15 @@ class CurveSettings(FittingSettings):
             editor="model",
         ),
     ] = GALLERY["exponential"].model
+    time_unit: Annotated[
+        TimeUnit | None,
+        Input(
+            N_("Time in"),
+            N_("A column of dates or times enters the model as the time since the first."),
+            choices=UNITS,
+            editor="time_unit",
+        ),
+    ] = None
     start: Annotated[
         tuple[float | None, ...],
         Input(
@@ -90,7 +101,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
     samples: ClassVar = {
         item.label: Sample(item.table, {"model": item.model}) for item in GALLERY.values()
     }
-    about_table = ("start", "fixed")
+    about_table = ("start", "fixed", "time_unit")
     model: CurveModel
 
     @classmethod
@@ -104,13 +115,26 @@ class CurveFitting(FittingProblem[CurveSettings]):
 
     @classmethod
     def chosen(cls, settings: CurveSettings, table: Table) -> dict[str, Any]:
-        return {"model": spelt_out(settings.model, parsed(settings.model, table))}
+        formula = parsed(settings.model, table)
+        clocks = clocks_of(rows_of(formula, table), settings.time_unit)
+        return {"model": spelt_out(settings.model, formula)} | _time_unit(clocks)
+
+    def taken(self) -> dict[str, Any]:
+        return _time_unit(self.model.clocks)
 
     def _fit(self, progress: Progress) -> CurveModel:
         settings = self.settings
         self.formula = parsed(settings.model, self.table)
         start = typed_start(settings, self.formula.parameters)
-        fit = fit_curve(self.formula, self.table, start, settings.fixed, settings.seed, progress)
+        fit = fit_curve(
+            self.formula,
+            self.table,
+            start,
+            settings.fixed,
+            settings.seed,
+            progress,
+            settings.time_unit,
+        )
         return CurveModel(fit, settings.model)
 
     def start(self) -> Vector:
@@ -123,7 +147,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
         return [_("Fit {model}.").format(model=self.settings.model), *self.remarks()]
 
     def remarks(self) -> list[str]:
-        return [self.model.dataset.note()]
+        return self.model.notes()
 
     @cached_property
     def mapped(self) -> CurveLoss:
@@ -138,6 +162,10 @@ class CurveFitting(FittingProblem[CurveSettings]):
         reason = _("But this is only a local minimum: least squares found a better fit.")
         fix = Fix(_("Search for a start"), {"start": ()})
         return replace(verdict, answer="", details=(reason,), fix=fix)
+
+
+def _time_unit(clocks: dict[str, Clock]) -> dict[str, Any]:
+    return {"time_unit": next(iter(clocks.values())).unit} if clocks else {}
 
 
 def typed_start(settings: CurveSettings, parameters: tuple[str, ...]) -> dict[str, float]:

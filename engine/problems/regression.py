@@ -107,7 +107,7 @@ class Regression(FittingProblem[RegressionSettings]):
         reference = _("In “{name}”, the reference category is “{level}”.")
         return [
             *self._sparse_note(),
-            self.model.dataset.note(),
+            *self.model.notes(),
             *(dropped.reason() for dropped in self.model.fit.dropped),
             *(
                 reference.format(name=n, level=level)

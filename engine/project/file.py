@@ -26,7 +26,7 @@ from engine.table import Column, Kind, Table
 
 SMALL = 50_000_000  # bytes that any project may unpack to
 MOST_INFLATION = 20  # past that, as a multiple of its size: projects are stored uncompressed
-_TYPES = {"number": "<f8", "date": "<M8[s]", "rows": "<i8"}
+_TYPES = {"number": "<f8", "date": "<M8[us]", "rows": "<i8"}
 
 Stamp = tuple[int, int]  # a file's time and size
 
@@ -183,7 +183,7 @@ def _read_page(
         if kind.samples:
             if not (saved.table and saved.receipt and saved.options):
                 raise ValueError
-            table = _read_table(archive, f"{key}/table", saved.table, progress)
+            table = _read_table(archive, f"{key}/table", saved.table, index.version, progress)
             if index.version == 1:
                 saved.origin = version_1.origin(saved.receipt)
                 saved.automatic = version_1.automatic_choices(key, settings, table)
@@ -194,7 +194,7 @@ def _read_page(
         raise ValueError from error
     new_rows = None
     if saved.new_rows:
-        new_rows = _read_table(archive, f"{key}/new_rows", saved.new_rows, progress)
+        new_rows = _read_table(archive, f"{key}/new_rows", saved.new_rows, index.version, progress)
     return Page(settings, source, new_rows, saved.note, LESSON_NAMED.get(saved.lesson or ""))
 
 
@@ -215,9 +215,13 @@ def _beside(project: Path, name: str | None) -> Path | None:
     return project.parent.joinpath(*parts) if is_plain else None
 
 
-def _read_table(archive: zipfile.ZipFile, folder: str, saved: _Table, progress: Progress) -> Table:
+def _read_table(
+    archive: zipfile.ZipFile, folder: str, saved: _Table, version: int, progress: Progress
+) -> Table:
     def read(name: object, kind: str) -> np.ndarray:
         content = archive.read(f"{folder}/{name}")
+        if kind == "date" and version == 1:
+            return np.frombuffer(content, version_1.DATES).reshape(saved.rows).astype(_TYPES[kind])
         if kind != "text":
             return np.frombuffer(content, _TYPES[kind]).reshape(saved.rows)
         cells = json.loads(content)

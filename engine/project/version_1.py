@@ -8,6 +8,8 @@ from engine.data.source import Origin
 from engine.errors import InputError
 from engine.table import Column, Table
 
+DATES = "<M8[s]"  # whole seconds
+
 
 def origin(receipt: Receipt) -> Origin:
     if receipt.taken.encoding or receipt.taken.sheet:

@@ -10,10 +10,11 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.numerals import rounded
 from engine.progress import Progress, unwatched
+from engine.regression.clock import Clock
 from engine.regression.columns import default_features, text_names
 from engine.regression.dataset import Dataset, held_count
 from engine.regression.model import ALL, Design
-from engine.regression.terms import MAX_TERMS, Term, days_since, encode, levels_of
+from engine.regression.terms import MAX_TERMS, Term, encode, levels_of
 from engine.table import Column, Table
 
 MAX_DEGREE = 15
@@ -56,9 +57,9 @@ def build_design(
             levels = list(enumerate(categories[column.name]))[column.name != unreferenced :]
             terms += [Term(column.name, codes, level=level, code=code) for code, level in levels]
         else:
-            origin = column.values[rows].min() if column.kind == "date" else None
-            values = column.values if origin is None else days_since(origin, column.values)
-            terms += [Term(column.name, values, n + 1, origin=origin) for n in range(degree)]
+            clock = Clock.of(column.values[rows], "day") if column.kind == "date" else None
+            values = clock.elapsed(column.values) if clock else column.values
+            terms += [Term(column.name, values, n + 1, clock=clock) for n in range(degree)]
     design = Design(
         tuple(terms),
         Term(target, response.values),

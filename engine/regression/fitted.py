@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Indices, Vector
 from engine.optimize.objective import Objective
 from engine.progress import Progress
+from engine.regression.clock import Clock
 from engine.regression.dataset import Dataset
 from engine.regression.predictions import Predictions
 from engine.table import Table
@@ -43,6 +44,7 @@ class Model(ABC):
     has_intercept = False  # as its first unknown
     points: Points
     inputs: list[str]  # the columns that a prediction needs
+    clocks: dict[str, Clock]  # for those that hold dates or times
     # The mean squared error of a point, or of rows of points, on rows that training never saw.
     held_out_mse: Callable[[Vector], Vector] | None = None
 
@@ -68,6 +70,10 @@ class Model(ABC):
 
     @abstractmethod
     def predict(self, table: Table, progress: Progress) -> Predictions: ...
+
+    def notes(self) -> list[str]:
+        """How the table was used."""
+        return [self.dataset.note(), *(clock.note(name) for name, clock in self.clocks.items())]
 
     def band(self, x: Vector, level: float) -> tuple[Vector, Vector] | None:
         """The confidence band of the least-squares curve, where the model draws one."""

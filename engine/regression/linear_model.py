@@ -27,12 +27,13 @@ class LinearModel(Model):
         self.dataset, self.inputs = design.dataset, design.features
         self.start, self.has_intercept = np.zeros(design.size), design.intercept
         self.reference, self.mse = self.fit.coefficients, self.fit.loss
+        self.clocks = {term.column: term.clock for term in design.predictors if term.clock}
         self.inference = Inference(self.fit, robust)
         if design.held_out:
             self.held_out_mse = MeanSquaredError(design.held_out, progress)
         rows, first = spread_rows(len(design)), design.predictors[0]
         self._drawn, places = design.matrix(rows), design.rows[rows]
-        is_curve = len(design.features) == 1 and first.level is None and first.origin is None
+        is_curve = len(design.features) == 1 and first.level is None and first.clock is None
         only = (first.column, first.values[places]) if is_curve else ("", None)
         y = design.response.values[places]
         self.points = Points(design.file_rows(places), design.target, y, *only)

@@ -29,7 +29,7 @@ def predict(fit: Fit, table: Table, progress: Progress = unwatched) -> Predictio
         progress(0.0)
         if (term := terms[column.name]).level is None:
             seen = term.base(trained.in_table(ALL))
-            values[column.name], doubts = read_input(column, seen, term.origin)
+            values[column.name], doubts = read_input(column, seen, term.clock)
             usable &= column.present()
         else:
             values[column.name] = codes = _codes(column, trained.categories[column.name], progress)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.arrays import Vector
 from engine.errors import InputError
 from engine.i18n import _
-from engine.regression.terms import days_since
+from engine.regression.clock import Clock
 from engine.sheet import cell_text
 from engine.table import Column
 
@@ -33,28 +33,24 @@ def blank_flag(column: Column) -> Flag:
     return ~column.present(), _("“{name}” has no value.").format(name=column.name)
 
 
-def read_input(
-    column: Column, seen: Vector, origin: np.datetime64 | None = None
-) -> tuple[Vector, list[Flag]]:
+def read_input(column: Column, seen: Vector, clock: Clock | None) -> tuple[Vector, list[Flag]]:
     """A new column as the numbers that the model takes, beside those `seen` in training."""
     if not column.present().any():
         numbers = np.full(len(column.values), np.nan)
-    elif origin is None and column.kind == "number":
+    elif not clock and column.kind == "number":
         numbers = column.values
-    elif origin is not None and column.kind == "date":
-        numbers = days_since(origin, column.values)
+    elif clock and column.kind == "date":
+        numbers = clock.elapsed(column.values)
     else:
         message = (
             _("“{name}” must hold numbers, as it does in the training data.")
-            if origin is None
+            if clock is None
             else _("“{name}” must hold dates, as it does in the training data.")
         )
         raise InputError(message.format(name=column.name), "predict")
     ends = [seen.min(), seen.max()]
     is_outside = (numbers < ends[0]) | (numbers > ends[1])
-    if origin is not None:
-        ends = [origin + np.timedelta64(round(days * 86400), "s") for days in ends]
-    low, high = (cell_text(end, 15) for end in ends)
+    low, high = (cell_text(clock.moment(end) if clock else end, 15) for end in ends)
     outside = _("“{name}” is outside the training range, {low} to {high}.")
     return numbers, [
         blank_flag(column),

@@ -11,6 +11,7 @@ from engine.arrays import Indices, Vector
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, unwatched
+from engine.regression.clock import Clock
 from engine.sheet import cell_text
 from engine.table import TEXT_BLOCK, Column
 
@@ -28,7 +29,7 @@ class Term:
     power: int = 1
     level: str | None = None  # the category that this term indicates
     code: int = 0  # and its code in `values`
-    origin: np.datetime64 | None = None  # dates count in days from here
+    clock: Clock | None = None  # that made a column of dates into numbers
     lag: int = 0
 
     @property
@@ -38,8 +39,8 @@ class Term:
         if self.lag:
             return _("lag {days}").format(days=self.lag)
         name = self.column
-        if self.origin is not None:
-            name = f"({name} - {cell_text(self.origin)})"
+        if self.clock:
+            name = f"({name} - {cell_text(self.clock.origin)})"
         return name if self.power == 1 else f"{name}^{self.power}"
 
     def base(self, rows: Rows) -> Vector:
@@ -50,10 +51,6 @@ class Term:
     def follows(self, other: "Term") -> bool:
         """Whether this is the next power after `other`."""
         return self.values is other.values and self.power == other.power + 1
-
-
-def days_since(origin: np.datetime64, dates: NDArray[Any]) -> Vector:
-    return (dates - origin) / np.timedelta64(1, "D")
 
 
 def levels_of(column: Column, rows: Indices, progress: Progress = unwatched) -> list[str]:

@@ -44,7 +44,7 @@ def residuals(fit: CurveFit) -> Sheet:
         _("Residuals"),
         [
             (_("Row"), fit.rows),
-            *zip(model.inputs, fit.inputs, strict=True),
+            *zip(fit.input_labels, fit.inputs, strict=True),
             (model.target_name, fit.y),
             (_("Predicted {name}").format(name=model.target_name), fitted),
             (_("Residual"), fit.y - fitted),

@@ -14,7 +14,7 @@ from engine.problems.result import Result, RunResult
 from engine.progress import Progress, unwatched
 from engine.regression.intervals import critical_t, information_criteria, t_test
 from engine.reports.runs import effort_headers, runs_summary
-from engine.sheet import Cell, Columns, Sheet
+from engine.sheet import Cell, Columns, Sheet, cell_text
 from engine.table import Table
 
 FitResult = Result[FittingProblem[Any]]
@@ -65,6 +65,10 @@ def fit_summary(result: FitResult, errors: Vector, r_squared: float, **more: Any
         "r_squared": r_squared,
         "rows_used": len(problem.model.dataset.training),
     }
+    if clocks := problem.model.clocks:
+        more["times"] = {
+            n: {"since": cell_text(c.origin), "unit": c.unit} for n, c in clocks.items()
+        }
     findings = [{"kind": each.kind, "message": each.message} for each in problem.findings()]
     return runs_summary(result) | {"least_squares": solution | more, "findings": findings}
 

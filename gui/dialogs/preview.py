@@ -1,6 +1,6 @@
 """How a table was read, cell by cell, with every choice open to change."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,15 +8,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QTabWidget, QWidget
 
 from engine.data.options import KINDS, ImportOptions
-from engine.data.rework import reworked
 from engine.data.source import Source
 from engine.errors import InputError
 from engine.i18n import _
 from engine.sheet import cell_text
-from gui.data_panel import read
 from gui.form.editors import ChoiceEditor, Editor, TextEditor
 from gui.form.form import Form
 from gui.jobs import Jobs
+from gui.reading import read_again
 from gui.tables.sheet_table import SheetTable
 from gui.verdict_bar import Busy
 from gui.widgets import button, card, column, combo, label, row, tell
@@ -112,7 +111,7 @@ class PreviewDialog(QDialog):
         self._has_original = source.path is not None or source.pasted is not None
         for name, line in self.form.lines.items():
             line.setEnabled(self._has_original or name in ("missing", "transpose"))
-        self.form.typed.connect(self._read_again)
+        self.form.edited.connect(self._read_again)
 
         self.summary, self.doubts = label(role="heading"), label(role="doubt")
         self.complaint = label(role="error")
@@ -162,21 +161,14 @@ class PreviewDialog(QDialog):
         self.form.put(options)
         self._read_again(options)
 
-    def _read_again(self, options: ImportOptions | InputError) -> None:
+    def _read_again(self, options: ImportOptions, errors: Sequence[InputError] = ()) -> None:
         self.ok.setEnabled(False)
-        if isinstance(options, InputError):
+        if errors:
             self._reading.cancel()
-            self._refused(options)
+            self._refused(errors[0])
             return
-        first = self._first
-        work = (
-            partial(read, first.path, first.pasted)
-            if self._has_original
-            else partial(reworked, first)
-        )
-        self._reading.start(
-            partial(work, options), self._show, self._refused, _("Reading the table…")
-        )
+        work = partial(read_again, self._first, options)
+        self._reading.start(work, self._show, self._refused, _("Reading the table…"))
 
     def _refused(self, error: InputError) -> None:
         tell(self.complaint, "" if self.form.mark(error) else str(error))

@@ -42,8 +42,7 @@ class Line(QWidget):
 class Form(QWidget):
     """It owns its lines, and whoever uses it arranges them."""
 
-    typed = Signal(object, str)  # Settings or an InputError, and the setting that was edited
-    edited = Signal(object, object, str)  # Settings, an InputError for each bad field, and a name
+    edited = Signal(object, object, str)  # Settings, each bad field's error, the field edited
 
     def __init__(self, kind: type[Settings], editors: Editors):
         super().__init__()
@@ -98,9 +97,7 @@ class Form(QWidget):
             values |= line.editor.read(values)
         self._settings, errors = self._settings.salvaged(values)
         self._wrong = {self._line_of(error.field) for error in errors}
-        name = self.sender().objectName()
-        self.typed.emit(errors[0] if errors else self._settings, name)
-        self.edited.emit(self._settings, errors, name)
+        self.edited.emit(self._settings, errors, self.sender().objectName())
 
 
 def _plain_editor(spec: Input, info: FieldInfo) -> type[Editor]:

@@ -15,7 +15,7 @@ from engine.regression.curve.gallery import GALLERY, Example
 from engine.settings import Input, Settings, plain_number
 from engine.sheet import cell_text
 from gui.controller import Controller
-from gui.form.editors import Editor
+from gui.form.editors import ChoiceEditor, Editor
 from gui.form.formula import FormulaEditor
 from gui.widgets import label, literal, menu_button, named, tooltip
 
@@ -33,7 +33,7 @@ class ModelEditor(FormulaEditor):
         self.columns.clear()
         table = self.controller.page.table
         for column in table.columns[:200] if table else ():
-            if column.kind == "number":
+            if column.kind != "text":
                 self.columns.addAction(literal(column.name), partial(self._insert, column.name))
 
     def _insert(self, name: str) -> None:
@@ -46,6 +46,13 @@ class ModelEditor(FormulaEditor):
         if table := self.controller.page.table:
             model = example_for(example, table, self.controller.settings.model)
             self.controller.take_example({"model": model, "start": (), "fixed": {}})
+
+
+class TimeUnitEditor(ChoiceEditor):
+    def adapt(self, controller: Controller) -> None:
+        super().adapt(controller)
+        model = controller.problem.model if controller.problem else None
+        self.matters = bool(model and model.clocks)
 
 
 class ParametersEditor(Editor):

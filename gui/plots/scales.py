@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vector
 from engine.numerals import rounded
@@ -105,6 +105,10 @@ class LogSteps(Whole):
 class Dates(Linear):
     """Seconds since 1970."""
 
+    @staticmethod
+    def seconds(dates: NDArray[np.datetime64]) -> Vector:
+        return (dates - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+
     def text(self, value: float) -> str:
         return str(np.datetime64(round(value), "s").astype("datetime64[D]"))
 
@@ -119,7 +123,7 @@ class Dates(Linear):
             np.array([low, high]).astype("datetime64[s]").astype(f"M8[{unit}]").astype(int)
         )
         dates = np.arange(first // stride * stride, last + 1, stride).astype(f"M8[{unit}]")
-        places = dates.astype("datetime64[s]").astype(float).tolist()
+        places = self.seconds(dates).tolist()
         return [(p, str(d)) for p, d in zip(places, dates, strict=True) if low <= p <= high]
 
 

@@ -28,7 +28,7 @@ class SeriesPlot(Plot):
         super().reset(frame)
         problem = forecasting(frame)
         dates, values = problem.series.dates, problem.series.values
-        self._days = np.arange(1.0, len(values) + 1) if dates is None else dates.astype(float)
+        self._days = np.arange(1.0, len(values) + 1) if dates is None else Dates.seconds(dates)
         self.use_rulers(Whole() if dates is None else Dates(), Linear())
         self.name_axes(_("Day") if dates is None else _("Date"), problem.model.design.target)
         self._spans = (

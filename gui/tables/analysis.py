@@ -158,7 +158,9 @@ class PredictView(TableView):
                 field.completer().activated.connect(self._typed)
                 field.setPlaceholderText(", ".join(known[:6]))
             elif kind == "date":
-                field.setPlaceholderText("2024-01-31")
+                field.setPlaceholderText(
+                    cell_text(np.fmin.reduce(table.column(name).values[:5000]))
+                )
             field.setToolTip(tooltip(_("A new value of “{name}”.").format(name=name)))
             field.textEdited.connect(self._typed)
             caption = label(shortened(name, 22), wrap=False)

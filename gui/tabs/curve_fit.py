@@ -2,7 +2,7 @@ from functools import partial
 
 from engine.i18n import N_
 from engine.reports.curve_fit import report
-from gui.form.model import ModelEditor, ParametersEditor
+from gui.form.model import ModelEditor, ParametersEditor, TimeUnitEditor
 from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
 from gui.plots.fit import FitPlot, ResidualPlot
@@ -26,5 +26,5 @@ LAYOUT = Layout(
         N_("Predict"): PredictView,
         N_("Data"): DataView,
     },
-    editors={"model": ModelEditor, "parameters": ParametersEditor},
+    editors={"model": ModelEditor, "parameters": ParametersEditor, "time_unit": TimeUnitEditor},
 )

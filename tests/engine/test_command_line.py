@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -10,10 +11,11 @@ import pytest
 
 from engine.cli.commands import run
 from engine.cli.failures import in_one_line
+from engine.data.load import load
 from engine.numerals import rounded
 from engine.project.file import save_project
 from engine.project.lessons import EXERCISES
-from engine.project.model import Project
+from engine.project.model import Page, Project
 from resources import FOLDER
 
 SHOPS = FOLDER / "samples" / "shops.csv"
@@ -269,3 +271,30 @@ def test_no_display_is_a_message():
     bare = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
     status, line = ending(process(env=bare))
     assert (status, "The window cannot open" in line) == (2, True)
+
+
+@on_linux
+def test_a_file_whose_name_is_not_utf_8(command, tmp_path):
+    table = tmp_path / os.fsdecode("门店.csv".encode("gbk"))
+    table.write_bytes(SHOPS.read_bytes())
+    for name in ("a.xlsx", "a.csv", "a.py", os.fsdecode("结果.xlsx".encode("gbk"))):
+        command("regress", table, "--export", tmp_path / name)
+        assert (tmp_path / name).stat().st_size
+    page = replace(Page.opening("regression"), source=load(table))
+    save_project(project := tmp_path / "p.dlab", Project({"regression": page}, "regression"))
+    assert command("run", project)["least_squares"]["rows_used"] == 10
+
+
+def test_a_project_is_not_taken_for_a_damaged_workbook(capsys, tmp_path):
+    save_project(path := tmp_path / "a.dlab", Project({}, "regression"))
+    assert run(["regress", str(path)]) == 2
+    assert "is a project, not a table" in capsys.readouterr().err
+
+
+def test_a_missing_code_is_pointed_out_and_can_be_left_out(command, tmp_path):
+    rows = [f"{x},{50 - 2 * x}" for x in range(10, 20)] + ["-200,-200"] * 2 + ["3,no data"]
+    (table := tmp_path / "t.csv").write_text("\n".join(["x,y", *rows]))
+    assert [each["kind"] for each in command("regress", table)["findings"]] == ["missing_code"]
+    found = command("regress", table, "--missing", "-200", "--missing", "no data")
+    assert found["least_squares"]["coefficients"] == pytest.approx([50, -2])
+    assert (found["findings"], "5 cells of -200, no data" in found["receipt"][0]) == ([], True)

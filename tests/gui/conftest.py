@@ -77,12 +77,12 @@ def bare_gate(no_leaks, monkeypatch):
 
 
 def gated(monkeypatch):
-    gate, read = Gate(), data_panel.read
+    gate = Gate()
 
     def slowly(work):
         return lambda *given: gate.wait(given[-1]) or work(*given)
 
     monkeypatch.setattr("gui.tasks.Job", lambda work: Job(slowly(work)))
-    monkeypatch.setattr(data_panel, "read", slowly(read))
+    monkeypatch.setattr(data_panel, "read", slowly(data_panel.read))
     yield gate
     gate.is_open = True

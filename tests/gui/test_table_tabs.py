@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QLabel
 
 from engine.project.lessons import FAILURES
 from gui.jobs import Thread
+from gui.theme import theme
 from tests.driver import (
     cell,
     choose,
@@ -317,3 +318,46 @@ def test_a_start_redraws_at_once_and_a_parameter_can_be_held(window):
     type_into(tab, "model", "y = p*x + q")
     pause(0)
     assert tab.controller.error is None
+
+
+def test_one_click_treats_a_code_as_missing(window, file):
+    rows = [f"{x},{50 - 2 * x}" for x in range(10, 20)] + ["-200,-200"] * 2
+    tab = open_table(window, file("\n".join(["x,y", *rows])))
+    bar = tab.verdict_bar
+    assert run(tab).outcome == "converged"
+    assert ("-200" in bar.finding.text(), theme().good in bar.headline.styleSheet()) == (
+        True,
+        False,
+    )
+    click(bar.remedy)
+    settle()
+    assert cell(tab.tables.view, "x", "Gradient descent") == pytest.approx(-2)
+    assert (bar.finding.isVisible(), theme().good in bar.headline.styleSheet()) == (False, True)
+    QTest.keyClick(window, Qt.Key.Key_R, CONTROL)
+    settle()
+    assert fitted(tab, "x") == [-2]
+
+
+def test_years_across_the_top_offer_to_transpose(window, file):
+    tab = open_table(window, file("指标,2020年,2021年,2022年,2023年\n收入,1,2,3,4\n消费,3,5,8,9\n"))
+    assert tab.data.transpose.isVisible()
+    click(tab.data.transpose)
+    settle()
+    assert fitted(tab, "Intercept", "收入") == [1, 2.1]
+    assert not tab.data.transpose.isVisible()
+
+
+def test_a_curve_on_clock_times_states_its_unit(window, file):
+    tab = turn_to(window, "curve_fit")
+    assert not tab.form.lines["time_unit"].isVisible()
+    rows = (f"10:{m:02}:00,{20 + 60 * math.exp(-m / 16)}\n" for m in range(0, 40, 4))
+    open_table(window, file("Time,Temp\n" + "".join(rows)))
+    unit = tab.form.lines["time_unit"].editor.box
+    assert (unit.isVisible(), unit.currentText()) == (True, "auto: minutes")
+    choose(unit, "hours")
+    assert fitted(tab, "a", "b", "c") == [60, 60 / 16, 20]
+    assert tab.pictures[0].axes[0].label.toPlainText().strip() == "Time (hours)"
+    predict = show(tab, "Predict")
+    QTest.keyClicks(predict.fields["Time"], "10:16")
+    settle()
+    assert predict.table.sheet.columns[1][0] == pytest.approx(20 + 60 / math.e)

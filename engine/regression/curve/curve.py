@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Indices, Matrix, Vector
 from engine.formula.model import ModelFormula
 from engine.progress import Progress, unwatched
+from engine.regression.clock import Clock
 from engine.regression.moments import BLOCK_CELLS, blocks
 
 
@@ -22,6 +23,7 @@ class Curve:
     y: Vector
     rows: Indices  # where each stands in its file
     free: Indices  # the places of the parameters that are not held
+    clocks: dict[str, Clock]  # that made inputs of dates or times into numbers
 
     def __len__(self) -> int:
         return len(self.y)

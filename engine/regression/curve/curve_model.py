@@ -19,12 +19,13 @@ class CurveModel(Model):
         formula = fit.curve.model
         self.fit, self._text, self._variance = fit, text, float(fit.y.var())
         self.dataset, self.inputs = fit.dataset, list(formula.inputs)
+        self.clocks = fit.curve.clocks
         self.names = tuple(fit.terms[place] for place in fit.curve.free)
         self.start, self.reference = fit.start[fit.free], fit.coefficients[fit.free]
         self.mse = fit.loss
         rows = spread_rows(fit.rows_used)
         self._drawn = [values[rows] for values in fit.inputs]
-        only = (self.inputs[0], self._drawn[0]) if len(self.inputs) == 1 else ("", None)
+        only = (fit.input_labels[0], self._drawn[0]) if len(self.inputs) == 1 else ("", None)
         self.points = Points(fit.rows[rows], formula.target_name, fit.y[rows], *only)
 
     def loss(self, scaling: bool, half: bool, batch: int | None = None) -> CurveLoss:

@@ -11,11 +11,13 @@ from engine.errors import InputError
 from engine.formula.model import ModelFormula
 from engine.i18n import _, ngettext
 from engine.progress import Progress, part, unwatched
+from engine.regression.clock import TimeUnit
 from engine.regression.curve.curve import Curve
 from engine.regression.curve.result import CurveFit
-from engine.regression.curve.rows import join
+from engine.regression.curve.rows import join, rows_of
 from engine.regression.curve.search import Search
 from engine.regression.curve.solver import NONE, Landing, descend
+from engine.regression.dataset import Dataset
 from engine.table import Table
 from engine.wording import listed
 
@@ -31,13 +33,19 @@ def fit_curve(
     fixed: Mapping[str, float] | None = None,
     seed: int = 0,
     progress: Progress = unwatched,
+    time_unit: TimeUnit | None = None,
 ) -> CurveFit:
     """Start values that are not given are searched for. A failed fit raises an InputError."""
-    fit = _fit_from(model, table, dict(start or {}), dict(fixed or {}), seed, progress)
+    start, fixed = dict(start or {}), dict(fixed or {})
+    _check_values(model, start, "start")
+    _check_values(model, fixed, "fixed")
+    dataset = rows_of(model, table, part(progress, 0, 0))
+    curve = join(model, dataset, fixed, time_unit)
+    fit = _fit_from(curve, dataset, start, fixed, seed, progress)
     # A poor start can lead to a poor local minimum, which must not pass for least squares.
     if start and not fit.r_squared > _GOOD_FIT:
         with suppress(InputError):
-            searched = _fit_from(model, table, {}, dict(fixed or {}), seed, progress)
+            searched = _fit_from(curve, dataset, {}, fixed, seed, progress)
             if searched.loss < 0.8 * fit.loss:
                 searched.start = fit.start
                 return searched
@@ -45,8 +53,8 @@ def fit_curve(
 
 
 def _fit_from(
-    model: ModelFormula,
-    table: Table,
+    curve: Curve,
+    dataset: Dataset,
     start: dict[str, float],
     fixed: dict[str, float],
     seed: int,
@@ -56,10 +64,7 @@ def _fit_from(
         """For work that passes over the rows an unknown number of times."""
         return part(progress, fraction, fraction)
 
-    _check_values(model, start, "start")
-    _check_values(model, fixed, "fixed")
-    curve, dataset = join(model, table, fixed, stage(0))
-    random = np.random.default_rng(seed)
+    model, random = curve.model, np.random.default_rng(seed)
     sample = curve.sample(_SAMPLE_ROWS, random)
     known, failures = start | fixed, []
 

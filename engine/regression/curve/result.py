@@ -49,6 +49,12 @@ class CurveFit:
             math.sqrt(self.variance) * lengths(self._root) / self._scales
         )
 
+    @property
+    def input_labels(self) -> list[str]:
+        """The names of the inputs, with the unit of any that holds times."""
+        clocks = self.curve.clocks
+        return [clocks[n].label(n) if n in clocks else n for n in self.curve.model.inputs]
+
     def complete(self, parameters: Vector) -> Vector:
         """Given only the free parameters, as descent has them, adds those that are held."""
         if len(parameters) == len(self.terms):
@@ -70,7 +76,8 @@ class CurveFit:
     @np.errstate(all="ignore")
     def predictions(self, table: Table, progress: Progress = unwatched) -> Predictions:
         columns = [table.column(name, "predict") for name in self.curve.model.inputs]
-        inputs, doubts = zip(*map(read_input, columns, self.inputs), strict=True)
+        clocks = [self.curve.clocks.get(column.name) for column in columns]
+        inputs, doubts = zip(*map(read_input, columns, self.inputs, clocks), strict=True)
         predicted, errors = self._with_errors(inputs, progress)
         blank = ~np.isfinite(inputs).all(axis=0)
         undefined = np.isnan(predicted) & ~blank, _("The model is not defined here.")

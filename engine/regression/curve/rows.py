@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.arrays import Vector
 from engine.errors import InputError
 from engine.formula.model import ModelFormula
 from engine.i18n import _, ngettext
 from engine.progress import Progress, unwatched
+from engine.regression.clock import Clock, TimeUnit
 from engine.regression.curve.curve import Curve
 from engine.regression.dataset import Dataset
 from engine.table import Table
@@ -17,28 +17,38 @@ from engine.wording import listed
 _LARGEST = 1e100  # of the target, whose squares must be summed
 
 
-def numbers(table: Table, name: str, field: str) -> Vector:
-    column = table.column(name, field)
-    if column.kind != "number":
-        message = _("“{name}” does not hold numbers, so a model cannot use it.")
-        raise InputError(message.format(name=name), field)
-    return column.values
+def rows_of(model: ModelFormula, table: Table, progress: Progress = unwatched) -> Dataset:
+    """Those that have no blank. An input may be a date or a time."""
+    columns = [table.column(name, "model") for name in model.target_columns + model.inputs]
+    for column in columns:
+        if column.kind == "text" or (column.kind == "date" and column.name not in model.inputs):
+            message = _("“{name}” does not hold numbers, so a model cannot use it.")
+            raise InputError(message.format(name=column.name), "model")
+    return Dataset.complete(table, list(dict.fromkeys(columns)), ("model", "model"), progress)
+
+
+def clocks_of(dataset: Dataset, unit: TimeUnit | None) -> dict[str, Clock]:
+    """One for each column of times. The first settles an automatic unit for them all."""
+    clocks = {}
+    for column in (column for column in dataset.columns if column.kind == "date"):
+        clocks[column.name] = clock = Clock.of(column.values[dataset.training], unit)
+        unit = clock.unit
+    return clocks
 
 
 def join(
-    model: ModelFormula, table: Table, held: Collection[str] = (), progress: Progress = unwatched
-) -> tuple[Curve, Dataset]:
-    """The model on the rows that have no blank."""
-    names = model.target_columns + model.inputs
-    columns = {name: numbers(table, name, "model") for name in names}
-    dataset = Dataset.complete(table, [*map(table.column, columns)], ("model", "model"), progress)
+    model: ModelFormula, dataset: Dataset, held: Collection[str], unit: TimeUnit | None
+) -> Curve:
+    clocks = clocks_of(dataset, unit)
     kept = dataset.training if len(dataset.left_out) else slice(None)  # a slice copies nothing
+    values = {column.name: column.values[kept] for column in dataset.columns}
+    values |= {name: clock.elapsed(values[name]) for name, clock in clocks.items()}
     free = np.flatnonzero([name not in held for name in model.parameters])
-    y = model.target([columns[name][kept] for name in model.target_columns])
-    inputs = [columns[name][kept] for name in model.inputs]
-    curve = Curve(model, inputs, y, table.row_numbers[kept], free)
+    y = model.target([values[name] for name in model.target_columns])
+    inputs = [values[name] for name in model.inputs]
+    curve = Curve(model, inputs, y, dataset.table.row_numbers[kept], free, clocks)
     _check(curve)
-    return curve, dataset
+    return curve
 
 
 def _check(curve: Curve) -> None:

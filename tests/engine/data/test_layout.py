@@ -402,7 +402,7 @@ def test_typed_pairs(read, contents, text):
         ("Ann: 80\nBo Li: 75\n", {"A": ["Ann", "Bo Li"], "B": [80, 75]}),
         ("Marks:\nAnn: 80, 3\nBo: 75, 4\n", {"A": ["Ann", "Bo"], "B": [80, 75], "C": [3, 4]}),
         ("姓名：成绩\n张三：80\n李四：75\n", {"姓名": ["张三", "李四"], "成绩": [80, 75]}),
-        ("at\n10:04\n10:05\n", {"at": ["10:04", "10:05"]}),
+        ("at\n10:04\n10:05\n", {"at": ["10:04:00", "10:05:00"]}),
     ],
 )
 def test_typed_lists(read, contents, text, expected):

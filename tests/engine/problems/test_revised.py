@@ -1,5 +1,7 @@
 """A problem that is revised keeps what it can, yet must equal one that is built afresh."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from engine.problems.registry import TITLES, problem_type
 from engine.reports import reporter
 from engine.reports.fitting import predictions_sheet
 from engine.reports.runs import steps_sheet
+from engine.table import Column
 from tests.solving import build, finish
 from tests.tables import table_of
 
@@ -19,6 +22,8 @@ PRICES = table_of(
     close=60 + _random.normal(size=120).cumsum(),
 )
 TABLES = {"forecast": PRICES, "regression": FITTED, "curve_fit": FITTED}
+_times = Column("x", "date", np.datetime64(0, "us") + (_x * 6e7).astype("timedelta64[us]"))
+TIMED = replace(FITTED, columns=(_times, *FITTED.columns[1:]))
 
 # Random search makes the seed matter everywhere, and a hold-out makes it choose the rows too.
 BEFORE = {"methods": ("momentum", "random-search"), "steps": 30, "tolerance": 0.01}
@@ -54,6 +59,7 @@ AFTER = {
     "newest_first": True,
     "lags": 3,
     "model": "y = a/(x + b)",
+    "time_unit": "s",
     "fixed": {"c": 1.1},
 }
 AFTER_ON = {
@@ -96,7 +102,10 @@ def all_that_it_shows(problem):
 def test_after_a_change_of_one_setting(key, name):
     changes = AFTER | AFTER_ON.get(key, {})
     assert name in changes, f"give “{name}” a changed value in AFTER"
-    before, table = BEFORE | BEFORE_ON.get(key, {}), TABLES.get(key)
+    before, table = (
+        BEFORE | BEFORE_ON.get(key, {}),
+        TIMED if name == "time_unit" else TABLES.get(key),
+    )
     after = before | {name: changes[name]}
     first = build(key, table, **before)
     old, fresh = all_that_it_shows(first), all_that_it_shows(build(key, table, **after))
