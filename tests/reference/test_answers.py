@@ -14,6 +14,13 @@ def at(found, path):
     )
 
 
+def close_to(expected, digits):
+    if isinstance(expected, list):
+        return [close_to(each, digits) for each in expected]
+    is_number = type(expected) in (int, float)
+    return pytest.approx(expected, rel=10.0**-digits, abs=0) if is_number else expected
+
+
 @pytest.mark.parametrize("topic", TOPICS)
 def test_every_answer(reference_data, command, monkeypatch, topic):
     cases = json.loads((reference_data / "answers.json").read_text(encoding="utf-8"))
@@ -23,5 +30,4 @@ def test_every_answer(reference_data, command, monkeypatch, topic):
     for case in cases:
         found = command(*case["command"])
         for path, expected in case["expect"].items():
-            close = pytest.approx(expected, rel=10.0 ** -case["digits"], abs=0)
-            assert at(found, path) == close, (case["command"], path)
+            assert at(found, path) == close_to(expected, case["digits"]), (case["command"], path)
