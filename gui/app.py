@@ -22,6 +22,7 @@ from engine.progress import Progress
 from engine.scratch import clear_leftovers
 from gui.dialogs.crash import CrashReporter
 from gui.jobs import Jobs, Sweeper, Thread
+from gui.menus import menu_bar
 from gui.window import Window
 
 
@@ -64,7 +65,7 @@ def run_window(file: Path | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     home = Path(os.environ.get("DESCENT_LAB_HOME") or usual)
-    window = Window(home)
+    window = Window(home, menu_bar)
     sys.excepthook = CrashReporter(window, home / "errors.log")
     window.show()
     if file:

@@ -16,6 +16,7 @@ from engine.problems.base import Problem
 from engine.problems.registry import problem_type
 from engine.problems.result import Result
 from engine.progress import Progress
+from engine.project.lessons import Lesson
 from engine.project.model import Page
 from gui.jobs import Jobs
 from gui.playback import Playback
@@ -90,6 +91,9 @@ class Controller(QObject):
     def take_example(self, changes: Mapping[str, Any]) -> None:
         page = self.page.after_lesson()
         self.show(replace(page, settings=page.settings.changed(**changes)))
+
+    def teach(self, lesson: Lesson) -> None:
+        self.show_example(Page.teaching(lesson))
 
     def show_example(self, page: Page) -> None:
         """A sample or a lesson takes the place of everything but the user's note."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QMenuBar
@@ -13,14 +12,12 @@ from engine.project.lessons import LESSONS
 from gui.dialogs.help import show_about, show_guide
 from gui.preferences import SYSTEM
 from gui.widgets import literal
-
-if TYPE_CHECKING:
-    from gui.window import Window
+from gui.window import Window
 
 Key = QKeySequence.StandardKey
 
 
-def menu_bar(window: "Window") -> QMenuBar:
+def menu_bar(window: Window) -> QMenuBar:
     bar = QMenuBar()
     _file_menu(bar.addMenu(_("&File")), window)
 
@@ -65,7 +62,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     return bar
 
 
-def _file_menu(menu: QMenu, window: "Window") -> None:
+def _file_menu(menu: QMenu, window: Window) -> None:
     files = window.files
     _add(menu, _("New project"), files.new, Key.New)
     _add(menu, _("Open…"), files.ask_to_open, Key.Open)
@@ -106,7 +103,7 @@ def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: str | Key)
     return item
 
 
-def _choices(menu: QMenu, window: "Window", name: str, choices: dict[str, str]) -> None:
+def _choices(menu: QMenu, window: Window, name: str, choices: dict[str, str]) -> None:
     group = QActionGroup(menu)
     for value, text in choices.items():
         item = group.addAction(_add(menu, text, partial(window.prefer, name, value)))
@@ -114,7 +111,7 @@ def _choices(menu: QMenu, window: "Window", name: str, choices: dict[str, str]) 
         item.setChecked(window.preferences.get(name, SYSTEM) == value)
 
 
-def _write_note(window: "Window") -> None:
+def _write_note(window: Window) -> None:
     controller = window.tab.controller
     dialog = QInputDialog(window)
     dialog.setWindowTitle(_("Note"))

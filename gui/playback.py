@@ -28,9 +28,10 @@ class Frame:
     @cached_property
     def standing(self) -> Result:
         """The race at this step. At its end, this is the very result that exports read."""
-        if self.result:
-            return self.result.at(self.step)
-        return self.problem.standing(self.race, self.step)
+        if self.result and self.step >= self.result.step:
+            return self.result
+        minima = [run.minimum for run in self.result.runs] if self.result else []
+        return self.problem.standing(self.race, self.step, minima)
 
     @property
     def run(self) -> RunResult:

@@ -1,15 +1,15 @@
-"""The verdict on the run, with the button that applies its fix; and the progress of slow work."""
+"""The verdict on the run, with the button that applies its fix."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFrame
 
 from engine.i18n import _, in_a_row
 from engine.optimize.diagnosis import Cause, Ending, Outcome
 from engine.optimize.verdict import Verdict
 from engine.problems.findings import Finding
 from engine.wording import cut_short
+from gui.busy import Busy
 from gui.controller import Controller
-from gui.jobs import Jobs
 from gui.theme import method_colour, theme
 from gui.widgets import (
     button,
@@ -18,46 +18,10 @@ from gui.widgets import (
     label,
     literal,
     named,
-    progress_bar,
     row,
     tell,
     tooltip,
 )
-
-
-class Busy(QWidget):
-    """Progress and Cancel, for any of some Jobs that lasts long enough to notice."""
-
-    def __init__(self, *watched: Jobs):
-        super().__init__()
-        self._watched = watched
-        self._text = label(role="note", wrap=False)
-        self._bar = progress_bar()
-        self.cancel = button(_("Cancel"), self._cancel)
-        self.setLayout(row(self._text, self._bar, self.cancel))
-        self._timer = QTimer(self, interval=120)
-        self._timer.timeout.connect(self._show_progress)
-        for jobs in watched:
-            jobs.busy_changed.connect(self._busy_changed)
-        self.hide()
-        self._busy_changed()
-
-    def _busy_changed(self) -> None:
-        if any(jobs.busy for jobs in self._watched):
-            self._timer.start()
-        else:
-            self._timer.stop()
-            self.hide()
-
-    def _show_progress(self) -> None:
-        if jobs := next((jobs for jobs in self._watched if jobs.busy), None):
-            self._text.setText(jobs.label)
-            self._bar.setValue(round(1000 * jobs.fraction))
-            self.show()
-
-    def _cancel(self) -> None:
-        for jobs in self._watched:
-            jobs.cancel()
 
 
 class VerdictBar(QFrame):

@@ -1,5 +1,6 @@
 """The main window. It paints first, and builds each tab when it is first shown."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QStackedWidget, QTabBar, QWidget
 
 from engine.i18n import _
 from engine.problems.registry import TITLES
@@ -21,7 +22,6 @@ from engine.project.lessons import Lesson
 from gui.document import Document
 from gui.files import Files
 from gui.jobs import Thread
-from gui.menus import menu_bar
 from gui.preferences import Preferences
 from gui.task_tray import TaskTray
 from gui.tasks import Tasks
@@ -36,9 +36,10 @@ KEYS = list(TITLES)
 
 
 class Window(QMainWindow):
-    def __init__(self, home: Path):
+    def __init__(self, home: Path, menus: Callable[["Window"], QMenuBar]):
         """`home` is the folder for preferences and for the copy that survives a crash."""
         super().__init__()
+        self._menus = menus
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(FOLDER / "icons" / "descent-lab.svg")))
         self.preferences = Preferences(self, home)
@@ -101,7 +102,7 @@ class Window(QMainWindow):
         return panel
 
     def teach(self, lesson: Lesson) -> None:
-        self.turn_to(lesson.tab).controller.show_example(lesson.page())
+        self.turn_to(lesson.tab).controller.teach(lesson)
 
     def prefer(self, name: str, value: str) -> None:
         self.preferences.set(name, value)
@@ -155,7 +156,7 @@ class Window(QMainWindow):
             self._stack.removeWidget(tab)
             tab.deleteLater()
         self.tabs = {}
-        self.setMenuBar(menu_bar(self))
+        self.setMenuBar(self._menus(self))
         self.bar.setAccessibleName(_("Problems"))
         for place, title in enumerate(TITLES.values()):
             self.bar.setTabText(place, _(title))

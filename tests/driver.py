@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.problems.registry import TITLES
 from gui.jobs import Thread
+from gui.menus import menu_bar
 from gui.task_tray import Notice
 from gui.window import Window
 from gui.worker import FLAT_OUT
@@ -41,7 +42,7 @@ def settle(timeout=30):
 
 
 def open_window(home, size=(1366, 738)):
-    window = Window(home)
+    window = Window(home, menu_bar)
     window.resize(*size)
     window.show()
     until(lambda: window.tabs)

@@ -1,7 +1,7 @@
 """What a race came to. The window, the terminal and every export read it, and none changes it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from engine.arrays import Vector
 from engine.optimize.diagnosis import Outcome
@@ -10,10 +10,7 @@ from engine.optimize.methods import Method
 from engine.optimize.race import Race
 from engine.optimize.verdict import Verdict
 
-if TYPE_CHECKING:
-    from engine.problems.base import Problem
-
-P = TypeVar("P", bound="Problem[Any]", covariant=True)
+P = TypeVar("P", covariant=True)  # its Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +49,3 @@ class Result(Generic[P]):
     def verdicts(self) -> list[Verdict]:
         """One for each run at the end, and none before it."""
         return [run.verdict for run in self.runs if run.verdict]
-
-    def at(self, step: int) -> "Result[P]":
-        """As it stood at an earlier step, measured against the same minima."""
-        if step >= self.step:
-            return self
-        return self.problem.standing(self.race, step, [run.minimum for run in self.runs])

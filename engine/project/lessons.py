@@ -1,12 +1,9 @@
 """Ready-made pages, each with a few sentences on what to watch and what to try."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from engine.i18n import N_, _
-
-if TYPE_CHECKING:
-    from engine.project.model import Page
 
 
 @dataclass(frozen=True)
@@ -24,12 +21,6 @@ class Lesson:
     @property
     def key(self) -> str:
         return next(key for key, lesson in LESSON_NAMED.items() if lesson is self)
-
-    def page(self) -> "Page":
-        from engine.project.model import Page  # the menu is built before the engine loads
-
-        page = Page.opening(self.tab, self.sample)
-        return replace(page, settings=page.settings.changed(**self.settings), lesson=self)
 
 
 _PARABOLA = {"formula": "x^2 + x - 1", "start": (1,)}

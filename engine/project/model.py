@@ -38,6 +38,11 @@ class Page:
         chosen = kind.samples[sample or next(iter(kind.samples))]
         return cls(kind.settings_type.checked(chosen.settings), source_of(chosen.table(), "sample"))
 
+    @classmethod
+    def teaching(cls, lesson: Lesson) -> "Page":
+        page = cls.opening(lesson.tab, lesson.sample)
+        return replace(page, settings=page.settings.changed(**lesson.settings), lesson=lesson)
+
     @property
     def table(self) -> Table | None:
         return self.source.table if self.source else None

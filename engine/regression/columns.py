@@ -6,9 +6,9 @@ from bisect import bisect_left
 from engine.errors import InputError
 from engine.i18n import _
 from engine.regression.dataset import count_blank
-from engine.regression.terms import MAX_TERMS
 from engine.table import Column, Table
 
+_SAMPLE = 2000  # cells of a text column that show whether it holds categories
 # The surer names first: in a table of x, y and label, y is a coordinate. A unit may follow.
 _TARGET_NAMES = [
     re.compile(rf"(?:{words})(?:\s*[(\[（/].*)?", re.IGNORECASE)
@@ -82,6 +82,6 @@ def _is_measured(column: Column) -> bool:
 
 def _repeats(column: Column) -> bool:
     """Categories recur, as names and comments do not."""
-    step = len(column.values) // MAX_TERMS + 1
+    step = len(column.values) // _SAMPLE + 1
     sample = [value for value in column.values[::step] if value is not None]
     return 1 < len(set(sample)) <= 0.75 * len(sample)

@@ -20,8 +20,8 @@ from engine.i18n import _
 from engine.progress import Progress
 from engine.project.model import source_of
 from engine.table import Table
+from gui.busy import Busy
 from gui.jobs import Jobs
-from gui.verdict_bar import Busy
 from gui.widgets import button, column, label, row, tell, tooltip
 
 

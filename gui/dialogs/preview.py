@@ -12,12 +12,12 @@ from engine.data.source import Source
 from engine.errors import InputError
 from engine.i18n import _
 from engine.sheet import cell_text
+from gui.busy import Busy
 from gui.form.editors import ChoiceEditor, Editor, TextEditor
 from gui.form.form import Form
 from gui.jobs import Jobs
 from gui.reading import read_again
 from gui.tables.sheet_table import SheetTable
-from gui.verdict_bar import Busy
 from gui.widgets import button, card, column, combo, label, row, tell
 
 _MOST_OFFERED = 8  # the header row reaches the rest

@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
+from engine.optimize.relief import Span
 from engine.wording import shortened
 from gui.controller import Controller
 from gui.playback import Frame
@@ -22,7 +23,6 @@ from gui.plots.scales import Axis, Linear
 from gui.theme import theme
 from gui.widgets import column, tooltip
 
-Span = tuple[float, float]
 REFRAME = 0.07  # seconds between looks at whether a moving run still fits the view
 REACH = 14  # pixels within which the pointer finds a point
 

@@ -99,7 +99,10 @@ def test_forecast_and_fit(command, tmp_path):
 
 def test_run(command, tmp_path):
     path = tmp_path / "lesson.dlab"
-    pages = {"many_variables": EXERCISES["tilted"].page(), "square_root": EXERCISES["root"].page()}
+    pages = {
+        "many_variables": Page.teaching(EXERCISES["tilted"]),
+        "square_root": Page.teaching(EXERCISES["root"]),
+    }
     save_project(path, Project(pages, "many_variables"))
     assert command("run", path)["runs"][0]["steps"] == 142
     assert command("run", path, "--tab", "square-root")["root"] == 2.2360679774997845

@@ -208,7 +208,7 @@ def test_what_saves_opens_however_large(tmp_path, monkeypatch):
 
 
 def test_a_lesson_and_a_note_are_kept_apart(tmp_path):
-    page = replace(FAILURES["unscaled"].page(), note="mine")
+    page = replace(Page.teaching(FAILURES["unscaled"]), note="mine")
     save_project(path := tmp_path / "p.dlab", Project({"regression": page}, "regression"))
     opened = open_project(path).pages["regression"]
     assert (opened.lesson, opened.note) == (FAILURES["unscaled"], "mine")
