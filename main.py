@@ -16,7 +16,7 @@ def main() -> int:
     if not _is_for_the_window(sys.argv[1:]):
         return in_one_line(_run_command)
 
-    from gui.app import run_window
+    from gui.shell.app import run_window
 
     return run_window(Path(sys.argv[1]) if sys.argv[1:] else None)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from engine.problems.many_variables import GALLERY
-from gui.app import configure
+from gui.shell.app import configure
 from tests.driver import close_window, open_window, run, settle, show
 
 RACE = GALLERY["Rosenbrock"] | {"methods": ("gd", "momentum", "bfgs")}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from engine.cli.commands import run
-from engine.i18n import set_language
+from engine.core.i18n import set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from gui.plots.ink import Ink
+from gui.plots.canvas.painter import Ink
 from gui.plots.surface import Solid
 
 # Contours reach the painter through `pixels`, and all that a surface shows through `place`.

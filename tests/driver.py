@@ -7,11 +7,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.problems.registry import TITLES
-from gui.jobs import Thread
-from gui.menus import menu_bar
-from gui.task_tray import Notice
-from gui.window import Window
-from gui.worker import FLAT_OUT
+from gui.shell.menus import menu_bar
+from gui.shell.task_tray import Notice
+from gui.shell.window import Window
+from gui.state.jobs import Thread
+from gui.state.worker import FLAT_OUT
 
 
 def pause(seconds):

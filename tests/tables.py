@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.table import Column, Table
+from engine.core.table import Column, Table
 
 
 def table_of(**columns):

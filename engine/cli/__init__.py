@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.i18n import N_
+from engine.core.i18n import N_
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.cli import COMMANDS
-from engine.errors import InputError
-from engine.i18n import LANGUAGES, N_, _, language
-from engine.settings import Input, Settings, split_list
+from engine.core.errors import InputError
+from engine.core.i18n import LANGUAGES, N_, _, language
+from engine.core.settings import Input, Settings, split_list
 from resources import FOLDER
 
 # These are argparse's own words, marked here so that the catalogue has them.

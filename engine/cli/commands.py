@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine import VERSION
-from engine.atomic import check_target
 from engine.cli import COMMANDS
 from engine.cli.arguments import Parser, overview, parser_for, translate_argparse, values_for
 from engine.cli.failures import BAD_INPUT, complain
 from engine.cli.printing import json_text, lines_text, sheet_text
-from engine.errors import InputError
-from engine.i18n import _, language, set_language, system_language
+from engine.core.atomic import check_target
+from engine.core.errors import InputError
+from engine.core.i18n import _, language, set_language, system_language
+from engine.core.scratch import clear_leftovers
+from engine.core.sheet import Sheet, cell_text
 from engine.problems.fitting import FittingProblem
 from engine.problems.registry import problem_type
 from engine.problems.result import Result
@@ -23,8 +25,6 @@ from engine.project.model import Page, source_of
 from engine.reports import reporter
 from engine.reports.fitting import predicted_by, predictions_sheet
 from engine.reports.runs import conclusions, steps_sheet
-from engine.scratch import clear_leftovers
-from engine.sheet import Sheet, cell_text
 
 if TYPE_CHECKING:
     from engine.data.source import Source
@@ -110,7 +110,7 @@ def _typed_page(key: str, given: argparse.Namespace) -> tuple[str, Page]:
 
 
 def _download(given: argparse.Namespace) -> "Source":
-    from engine.data.tushare import download_daily, stored_token
+    from engine.data.series.tushare import download_daily, stored_token
 
     if "ticker" not in given:
         raise InputError(_("Give a file, or --ticker CODE to download one."))

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from engine.i18n import _
+from engine.core.i18n import _
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports Ctrl+C

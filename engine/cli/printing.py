@@ -5,8 +5,8 @@ import math
 import unicodedata
 from typing import Any
 
-from engine.sheet import Sheet
-from engine.wording import text_width
+from engine.core.sheet import Sheet
+from engine.core.wording import text_width
 
 DIGITS = 12
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Indices
-from engine.errors import InputError
-from engine.i18n import _
-from engine.sheet import cell_text
+from engine.core.arrays import Indices
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.sheet import cell_text
 
 MAX_CELLS = 250_000_000
 MAX_COLUMNS = 5_000

@@ -5,18 +5,18 @@ import re
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from engine.data.encoding import binary_error
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.progress import Progress, part, unwatched
+from engine.core.table import Table
+from engine.core.wording import name_of
+from engine.data.files.encoding import binary_error
+from engine.data.files.stored_sheet import XLS_START
+from engine.data.files.text import TextGrid
 from engine.data.options import ImportOptions
 from engine.data.reading import Reading
 from engine.data.receipt import Receipt
 from engine.data.source import Source
-from engine.data.stored_sheet import XLS_START
-from engine.data.text import TextGrid
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, part, unwatched
-from engine.table import Table
-from engine.wording import name_of
 
 _WORKBOOK = (b"PK\x03\x04", XLS_START)
 _MARKUP = re.compile(
@@ -107,7 +107,7 @@ def _read_file(
 def _read_workbook(
     path: Path, options: ImportOptions, progress: Progress, like: Receipt | None
 ) -> tuple[Table, Receipt]:
-    from engine.data.workbook import open_sheet
+    from engine.data.files.workbook import open_sheet
 
     grid, sheets = open_sheet(path, options, part(progress, 0, 0.9))
     try:

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from engine.i18n import N_
-from engine.settings import Input, Settings
-from engine.sheet import cell_text
-from engine.table import Kind
+from engine.core.i18n import N_
+from engine.core.settings import Input, Settings
+from engine.core.sheet import cell_text
+from engine.core.table import Kind
 
 Mark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]

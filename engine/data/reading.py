@@ -9,30 +9,30 @@ from statistics import mode
 
 import numpy as np
 
-from engine.arrays import Growing, Indices
-from engine.data.columns import ColumnReader
-from engine.data.comments import is_comment
-from engine.data.conventions import habits_like, with_percent_doubt
+from engine.core.arrays import Growing, Indices
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.progress import Progress
+from engine.core.table import Column, Table
+from engine.data.cells.column_format import Habits, Style, choose_style
+from engine.data.cells.column_reader import ColumnReader
+from engine.data.cells.earlier_file import habits_like, with_percent_doubt
+from engine.data.cells.labels import is_index, label_trait
+from engine.data.cells.missing_codes import Codes
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
-from engine.data.jottings import find_jottings
-from engine.data.labels import is_index, label_trait
-from engine.data.later_headers import LaterHeaders
-from engine.data.layout import find_layout
-from engine.data.ledger import Ledger
-from engine.data.missing_codes import Codes
-from engine.data.names import headings, is_unit_row, letter, unique
 from engine.data.options import ImportOptions
-from engine.data.other_tables import tables_above
 from engine.data.receipt import MOST_LISTED, Reason, Receipt, Trait
-from engine.data.rows import Body, Rule
-from engine.data.statistics import group_word, is_summary_label
-from engine.data.styles import Habits, Style, choose_style
-from engine.data.summaries import Summaries
-from engine.data.transpose import TurnedGrid, check_turnable
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress
-from engine.table import Column, Table
+from engine.data.structure.comments import is_comment
+from engine.data.structure.later_headers import LaterHeaders
+from engine.data.structure.layout import find_layout
+from engine.data.structure.ledger import Ledger
+from engine.data.structure.names import headings, is_unit_row, letter, unique
+from engine.data.structure.other_tables import tables_above
+from engine.data.structure.rows import Body, Rule
+from engine.data.structure.side_notes import find_jottings
+from engine.data.structure.summaries import Summaries
+from engine.data.structure.summary_labels import group_word, is_summary_label
+from engine.data.structure.transpose import TurnedGrid, check_turnable
 
 _SAMPLE_ROWS = 100
 _CLOSING_ROWS = 15

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from engine.core.i18n import N_, _, ngettext
+from engine.core.sheet import Cell, Sheet
+from engine.core.table import Kind
+from engine.core.wording import shortened
 from engine.data.options import ENCODINGS, KINDS, ImportOptions, Mark
-from engine.i18n import N_, _, ngettext
-from engine.sheet import Cell, Sheet
-from engine.table import Kind
-from engine.wording import shortened
 
 MOST_LISTED = 200  # for each reason
 _MOST_PRINTED = 5

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, cell_text
+from engine.data.cells.missing_codes import Codes
 from engine.data.grid import Raw, Row
-from engine.data.missing_codes import Codes
 from engine.data.options import ImportOptions
 from engine.data.reading import read_turned
 from engine.data.source import Source
-from engine.data.transpose import check_turnable
-from engine.progress import Progress, unwatched
-from engine.sheet import Cell, cell_text
+from engine.data.structure.transpose import check_turnable
 
 
 def reworked(source: Source, options: ImportOptions, progress: Progress = unwatched) -> Source:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.i18n import _, language
-from engine.table import Column, Table
+from engine.core.i18n import _, language
+from engine.core.table import Column, Table
 from resources import FOLDER
 
 SIMULATED = (0.05, 0.35, -0.2)  # the constant, then the weights of one and two days before

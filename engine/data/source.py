@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from engine.core.table import Table
 from engine.data.options import ImportOptions
 from engine.data.receipt import Receipt
-from engine.table import Table
 
 Origin = Literal["file", "pasted", "sample", "download"]
 

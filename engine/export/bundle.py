@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.i18n import _
-from engine.optimize.methods import METHODS
+from engine.core.i18n import _
+from engine.core.settings import Input
+from engine.core.sheet import Cell, Sheet, cell_text
+from engine.optimize.methods.registry import METHODS
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result
@@ -12,8 +14,6 @@ from engine.project.model import Page
 from engine.reports import reporter
 from engine.reports.fitting import predictions_sheet
 from engine.reports.runs import steps_sheet
-from engine.settings import Input
-from engine.sheet import Cell, Sheet, cell_text
 
 
 def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, Sheet
 from engine.export.workbook import BLOCK_CELLS, spreadsheet_text
-from engine.progress import Progress, unwatched
-from engine.sheet import Cell, Sheet
 
 
 def tab_separated(

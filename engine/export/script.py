@@ -7,17 +7,17 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from engine.atomic import atomic
-from engine.errors import InputError
+from engine.core.atomic import atomic
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from engine.core.progress import Progress, unwatched
 from engine.export.script_objectives import Data, Listing, listing_of
 from engine.export.source import array, comment, listed, literal
-from engine.i18n import _
-from engine.numerals import rounded
-from engine.optimize.diagnosis import Outcome
+from engine.optimize.diagnosis.outcome import Outcome
 from engine.optimize.race import Lane, Race
 from engine.problems.base import Problem
 from engine.problems.result import Result
-from engine.progress import Progress, unwatched
 
 MOST_INLINE_ROWS, MOST_INLINE_CELLS = 60, 400
 _BLOCK_CELLS = 10_000

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Matrix
+from engine.core.arrays import Matrix
+from engine.core.i18n import _
 from engine.export.source import Writer, array, comment, identifiers, listed, literal
 from engine.formula.formula import Formula
 from engine.formula.program import Program
-from engine.i18n import _
+from engine.models.curve.loss import CurveLoss
+from engine.models.linear.design import Design
+from engine.models.linear.model import LinearModel
 from engine.optimize.race import Lane
 from engine.problems.base import Problem
 from engine.problems.curve_fit import CurveFitting
 from engine.problems.fitting import FittingProblem
 from engine.problems.function import FunctionProblem
 from engine.problems.square_root import SquareRoot
-from engine.regression.curve.loss import CurveLoss
-from engine.regression.linear_model import LinearModel
-from engine.regression.model import Design
 
 
 @dataclass(frozen=True)

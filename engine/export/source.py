@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from engine.arrays import Matrix
+from engine.core.arrays import Matrix
 from engine.formula.algebra import split_exponent
 from engine.formula.functions import FUNCTIONS
 from engine.formula.graph import E, Node, Rational, walk

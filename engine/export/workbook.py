@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.atomic import atomic
-from engine.progress import Progress, unwatched
-from engine.scratch import scratch_folder
-from engine.sheet import NO_DAY, Cell, Sheet, cell_text, is_clock_time
-from engine.wording import text_width
+from engine.core.atomic import atomic
+from engine.core.progress import Progress, unwatched
+from engine.core.scratch import scratch_folder
+from engine.core.sheet import NO_DAY, Cell, Sheet, cell_text, is_clock_time
+from engine.core.wording import text_width
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT, MAX_NAME = 1_048_576, 16_384, 32_767, 31  # Excel's limits
 # Excel has no earlier dates, or miscounts them; those are written as text.

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Matrix
+from engine.core.arrays import Matrix
 from engine.formula.algebra import simplify
 from engine.formula.boxes import Box, Ratio, Text, row
 from engine.formula.calculus import degree, derivative

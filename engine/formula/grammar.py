@@ -15,14 +15,14 @@ from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.i18n import _
 from engine.formula.algebra import parts, simplify
 from engine.formula.functions import SPELLINGS
 from engine.formula.graph import HALF, MINUS_ONE, PI, E, Node, node, number, variable
 from engine.formula.names import GREEK
 from engine.formula.program import Steps
 from engine.formula.tokens import BRACKETS, Token
-from engine.i18n import _
 
 DEEPEST = 50
 MOST_VARIABLES = 100

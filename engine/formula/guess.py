@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.core.arrays import Matrix, Vector
 from engine.formula.algebra import parts
 from engine.formula.graph import E, Node, node
 from engine.formula.program import Program

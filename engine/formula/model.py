@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.errors import InputError
+from engine.core.arrays import Matrix, Vector
+from engine.core.errors import InputError
+from engine.core.i18n import _
 from engine.formula.algebra import simplify
 from engine.formula.boxes import Box, plain_text, row
 from engine.formula.calculus import degree, derivative
@@ -21,7 +22,6 @@ from engine.formula.notation import EQUALS, Notation, has_decimals
 from engine.formula.parser import heading_length
 from engine.formula.program import Program
 from engine.formula.tokens import Token, tokenize
-from engine.i18n import _
 
 _SYMBOLS_SHOWN = 150
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.core.arrays import Matrix, Vector
 from engine.formula.calculus import derivative, derivatives_along, within_domain
 from engine.formula.formula import Formula
 from engine.formula.graph import has_corners, variable

@@ -2,11 +2,11 @@
 
 import re
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.i18n import _
 from engine.formula.formula import Formula
 from engine.formula.grammar import read
 from engine.formula.tokens import Token, tokenize
-from engine.i18n import _
 
 
 def parse(text: str) -> Formula:

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.polynomial.polynomial import polyadd, polyder, polysub, polyval
 
-from engine.arrays import Vector
+from engine.core.arrays import Vector
 from engine.formula import polynomial as exact
 from engine.formula.algebra import substitute
 from engine.formula.calculus import derivative, within_domain

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.i18n import _
 from engine.formula.functions import SPELLINGS
 from engine.formula.names import GREEK, Splitter
-from engine.i18n import _
 
 LONGEST = 2000
 BRACKETS = {"(": ")", "[": "]", "{": "}"}

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.optimize.limits import LAST_DIGIT
+from engine.core.arrays import Matrix, Vector
 from engine.optimize.objective import Objective
+from engine.optimize.precision import LAST_DIGIT
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Indices, Matrix, Vector
+from engine.core.arrays import Indices, Matrix, Vector
 
 CAPACITY = 131_072  # rows; a shorter run keeps every step, if they fit in its share of BUDGET
 BUDGET = 48_000_000  # bytes for the runs of one race; every tab's together stay under 300 MB

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.core.arrays import Matrix, Vector
 
 
 class Objective(ABC):

@@ -5,17 +5,17 @@ from itertools import islice, repeat
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
+from engine.core.arrays import Matrix, Vector
 from engine.optimize import history
-from engine.optimize.diagnosis import Cause, Ending, diagnose
+from engine.optimize.diagnosis.local_checks import Terrain
+from engine.optimize.diagnosis.outcome import Cause, Ending, diagnose
+from engine.optimize.diagnosis.stopping import Reason, Referee
 from engine.optimize.history import History, Trace
-from engine.optimize.limits import TINY
-from engine.optimize.methods import METHODS, Method
+from engine.optimize.methods.probe import Probe
+from engine.optimize.methods.registry import METHODS, Method
 from engine.optimize.objective import Objective
-from engine.optimize.probe import Probe
+from engine.optimize.precision import TINY
 from engine.optimize.run_settings import RunSettings
-from engine.optimize.stopping import Reason, Referee
-from engine.optimize.terrain import Terrain
 
 SPRINT = 0.004  # seconds of steps between two chances to pause or stop
 EFFORT = 1e7  # microseconds of gradients that the automatic step limit allows, at most

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from engine.errors import InputError
-from engine.i18n import N_, _
-from engine.optimize.methods import METHODS, PLAIN
-from engine.optimize.tuning import Tuning
-from engine.settings import Input, Settings
+from engine.core.errors import InputError
+from engine.core.i18n import N_, _
+from engine.core.settings import Input, Settings
+from engine.optimize.methods.registry import METHODS, PLAIN
+from engine.optimize.methods.tuning import Tuning
 
 
 def _known(key: str) -> str:

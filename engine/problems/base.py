@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.errors import InputError
-from engine.i18n import _
-from engine.optimize.diagnosis import Ending
+from engine.core.arrays import Matrix, Vector
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.progress import Progress, unwatched
+from engine.core.table import Table
+from engine.models.findings import Finding
+from engine.optimize.diagnosis.outcome import Ending
+from engine.optimize.explain.verdict import Verdict, judge
 from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
-from engine.optimize.verdict import Verdict, judge
-from engine.problems.findings import Finding
 from engine.problems.result import Result, RunResult
-from engine.progress import Progress, unwatched
-from engine.table import Table
 
 if TYPE_CHECKING:
     from engine.formula.boxes import Box
-    from engine.regression.fitted import Model
+    from engine.models.model import Model
 
 S = TypeVar("S", bound=RunSettings)
 

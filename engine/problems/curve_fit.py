@@ -8,27 +8,27 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from engine.arrays import Vector
-from engine.errors import InputError
+from engine.core.arrays import Vector
+from engine.core.errors import InputError
+from engine.core.i18n import N_, _
+from engine.core.progress import Progress
+from engine.core.settings import Input
+from engine.core.table import Table
 from engine.formula.boxes import Box
 from engine.formula.model import ModelFormula, parse_model, quote
-from engine.i18n import N_, _
-from engine.optimize.diagnosis import Cause, Ending
+from engine.models.automatic_columns import default_features, default_target, target_candidates
+from engine.models.clock import UNITS, Clock, TimeUnit
+from engine.models.curve.fit import fit_curve
+from engine.models.curve.gallery import GALLERY, Example
+from engine.models.curve.loss import CurveLoss
+from engine.models.curve.model import CurveModel
+from engine.models.curve.rows import clocks_of, rows_of
+from engine.optimize.diagnosis.outcome import Cause, Ending
+from engine.optimize.explain.verdict import Fix, Verdict
 from engine.optimize.race import Lane, Race
-from engine.optimize.verdict import Fix, Verdict
 from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem, FittingSettings
 from engine.problems.result import RunResult
-from engine.progress import Progress
-from engine.regression.clock import UNITS, Clock, TimeUnit
-from engine.regression.columns import default_features, default_target, target_candidates
-from engine.regression.curve.curve_model import CurveModel
-from engine.regression.curve.fit import fit_curve
-from engine.regression.curve.gallery import GALLERY, Example
-from engine.regression.curve.loss import CurveLoss
-from engine.regression.curve.rows import clocks_of, rows_of
-from engine.settings import Input
-from engine.table import Table
 
 
 class CurveSettings(FittingSettings):

@@ -7,21 +7,21 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from engine.arrays import Vector
-from engine.i18n import N_, _, ngettext
+from engine.core.arrays import Vector
+from engine.core.i18n import N_, _, ngettext
+from engine.core.progress import Progress
+from engine.core.settings import Input
+from engine.core.table import Column, Table
+from engine.models.findings import Finding, missing_codes
+from engine.models.model import Model
 from engine.optimize.curvature import stiffness_at
-from engine.optimize.diagnosis import Cause, Ending, Outcome
+from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
+from engine.optimize.explain.verdict import FULL_RUN, NARROW, Fix, Verdict, digits_of
 from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
-from engine.optimize.verdict import FULL_RUN, NARROW, Fix, Verdict, digits_of
 from engine.problems.base import Problem
-from engine.problems.findings import Finding, missing_codes
 from engine.problems.result import RunResult
-from engine.progress import Progress
-from engine.regression.fitted import Model
-from engine.settings import Input
-from engine.table import Column, Table
 
 
 class FittingSettings(RunSettings):

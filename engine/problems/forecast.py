@@ -7,25 +7,25 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from engine.arrays import Indices, Vector
+from engine.core.arrays import Indices, Vector
+from engine.core.i18n import N_, _, in_a_row, ngettext
+from engine.core.numerals import apart, percent
+from engine.core.progress import Progress, unwatched
+from engine.core.settings import Input
+from engine.core.table import Column, Table
 from engine.data import samples
-from engine.data.series import Series, find_series
-from engine.i18n import N_, _, in_a_row, ngettext
-from engine.numerals import apart, percent
-from engine.optimize.diagnosis import Ending, Outcome
-from engine.optimize.explorer import explored_method
+from engine.data.series.find import Series, find_series
+from engine.models.forecast.lags import MAX_LAGS, NextValue, forecast, lagged_design
+from engine.models.forecast.scoring import MIN_DAYS, Comparison, Scoring
+from engine.models.linear.model import LinearModel
+from engine.optimize.diagnosis.outcome import Ending, Outcome
+from engine.optimize.explain.rate_sweep import explored_method
+from engine.optimize.explain.verdict import Verdict
 from engine.optimize.race import Lane, Race
-from engine.optimize.verdict import Verdict
 from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem
 from engine.problems.linear import RACE_ONLY, LinearSettings, linear_verdict
 from engine.problems.result import RunResult
-from engine.progress import Progress, unwatched
-from engine.regression.lags import MAX_LAGS, NextValue, forecast, lagged_design
-from engine.regression.linear_model import LinearModel
-from engine.regression.scoring import MIN_DAYS, Comparison, Scoring
-from engine.settings import Input
-from engine.table import Column, Table
 
 BATCH_SIZES = (1, 10, 100)
 

@@ -6,25 +6,25 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.errors import InputError
+from engine.core.arrays import Vector
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from engine.core.progress import Progress
 from engine.formula.boxes import Box
 from engine.formula.formula import Formula
 from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.formula.stationary import quadratic_minimum
-from engine.i18n import _
-from engine.numerals import rounded
 from engine.optimize.curvature import usual_length
-from engine.optimize.diagnosis import Cause, Ending, Outcome
-from engine.optimize.limits import LAST_DIGIT
+from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
+from engine.optimize.explain.trial_runs import better_start, minimum_from, polished
+from engine.optimize.explain.verdict import Fix, Verdict, digits_of, point_text
+from engine.optimize.precision import LAST_DIGIT
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
-from engine.optimize.scouting import better_start, minimum_from, polished
-from engine.optimize.verdict import Fix, Verdict, digits_of, point_text
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
-from engine.progress import Progress
 
 
 class FunctionSettings(RunSettings):

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from engine.i18n import N_, _
-from engine.numerals import rounded
+from engine.core.i18n import N_, _
+from engine.core.numerals import rounded
+from engine.core.settings import Input
 from engine.optimize.curvature import bowl_at
-from engine.optimize.diagnosis import Cause, Ending
+from engine.optimize.diagnosis.outcome import Cause, Ending
+from engine.optimize.explain.verdict import Fix, Verdict, rate_advice
 from engine.optimize.race import Lane, Race
-from engine.optimize.verdict import Fix, Verdict, rate_advice
 from engine.problems.fitting import FittingProblem, FittingSettings
-from engine.settings import Input
 
 BEYOND_DOUBLES = 1e11  # past this condition number, a gradient's rounding costs the sixth digit
 

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from engine.errors import InputError
-from engine.i18n import N_, _
+from engine.core.errors import InputError
+from engine.core.i18n import N_, _
+from engine.core.settings import Input
 from engine.problems.function import FunctionProblem, FunctionSettings
-from engine.settings import Input
 
 GALLERY = {
     N_("A tilted bowl"): {"formula": "x1^2 + 2x2^2 - 4x1 - 2x1x2", "start": (1.0, 3.0)},

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.i18n import N_, _
+from engine.core.settings import Input
 from engine.formula.stationary import StationaryPoint, stationary_points
-from engine.i18n import N_, _
 from engine.problems.function import FunctionProblem, FunctionSettings
-from engine.settings import Input
 
 GALLERY = {
     N_("Two valleys"): {"formula": "x^4 - 3x^2 + x", "start": (2.0,)},

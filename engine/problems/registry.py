@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from engine.i18n import N_
+from engine.core.i18n import N_
 
 if TYPE_CHECKING:
     from engine.problems.base import Problem

@@ -5,22 +5,22 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
+from engine.core.i18n import N_, _
+from engine.core.progress import Progress, unwatched
+from engine.core.settings import Input
+from engine.core.table import Table
+from engine.core.wording import listed, shortened
 from engine.data import samples
-from engine.i18n import N_, _
-from engine.optimize.diagnosis import Ending
+from engine.models.automatic_columns import default_features, default_target, too_sparse
+from engine.models.linear.build_design import MAX_DEGREE, build_design
+from engine.models.linear.model import LinearModel
+from engine.optimize.diagnosis.outcome import Ending
+from engine.optimize.explain.verdict import FULL_RUN, Fix, Verdict
 from engine.optimize.race import Lane, Race
-from engine.optimize.verdict import FULL_RUN, Fix, Verdict
 from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem
 from engine.problems.linear import BEYOND_DOUBLES, RACE_ONLY, LinearSettings, linear_verdict
 from engine.problems.result import RunResult
-from engine.progress import Progress, unwatched
-from engine.regression.columns import default_features, default_target, too_sparse
-from engine.regression.design import MAX_DEGREE, build_design
-from engine.regression.linear_model import LinearModel
-from engine.settings import Input
-from engine.table import Table
-from engine.wording import listed, shortened
 
 
 class RegressionSettings(LinearSettings):

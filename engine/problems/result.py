@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from engine.arrays import Vector
-from engine.optimize.diagnosis import Outcome
+from engine.core.arrays import Vector
+from engine.optimize.diagnosis.outcome import Outcome
+from engine.optimize.explain.verdict import Verdict
 from engine.optimize.history import Trace
-from engine.optimize.methods import Method
+from engine.optimize.methods.registry import Method
 from engine.optimize.race import Race
-from engine.optimize.verdict import Verdict
 
 P = TypeVar("P", covariant=True)  # its Problem
 

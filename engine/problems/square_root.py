@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.errors import InputError
-from engine.i18n import N_, _
-from engine.numerals import rounded
-from engine.optimize.diagnosis import Ending, Outcome
+from engine.core.arrays import Matrix, Vector
+from engine.core.errors import InputError
+from engine.core.i18n import N_, _
+from engine.core.numerals import rounded
+from engine.core.progress import Progress
+from engine.core.settings import Input
+from engine.core.sheet import cell_text
+from engine.optimize.diagnosis.outcome import Ending, Outcome
+from engine.optimize.explain.verdict import FULL_RUN, Fix, Verdict, digits_of
 from engine.optimize.objective import Objective
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings
-from engine.optimize.verdict import FULL_RUN, Fix, Verdict, digits_of
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
-from engine.progress import Progress
-from engine.settings import Input
-from engine.sheet import cell_text
 
 
 class SquareRootSettings(RunSettings):

@@ -10,19 +10,19 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from engine.atomic import atomic
+from engine.core.atomic import atomic
+from engine.core.errors import InputError, OvertakenError
+from engine.core.i18n import _
+from engine.core.progress import Progress, part, unwatched
+from engine.core.table import Column, Kind, Table
 from engine.data.options import ImportOptions
 from engine.data.receipt import Receipt
 from engine.data.source import Origin, Source
-from engine.errors import InputError, OvertakenError
-from engine.i18n import _
 from engine.optimize.run_settings import RunSettings
 from engine.problems.registry import TITLES, problem_type
-from engine.progress import Progress, part, unwatched
 from engine.project import FORMAT, INDEX, VERSION, version_1
 from engine.project.lessons import LESSON_NAMED
 from engine.project.model import Page, Project
-from engine.table import Column, Kind, Table
 
 SMALL = 50_000_000  # bytes that any project may unpack to
 MOST_INFLATION = 20  # past that, as a multiple of its size: projects are stored uncompressed

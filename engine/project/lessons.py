@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine.i18n import N_, _
+from engine.core.i18n import N_, _
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.core.table import Table
 from engine.data.options import ImportOptions
 from engine.data.receipt import ColumnFacts, Receipt
 from engine.data.source import Origin, Source
@@ -10,7 +11,6 @@ from engine.optimize.run_settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
 from engine.project.lessons import Lesson
-from engine.table import Table
 
 
 def source_of(table: Table, origin: Origin) -> Source:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
+from engine.core.errors import InputError
+from engine.core.table import Column, Table
 from engine.data.receipt import Receipt
 from engine.data.source import Origin
-from engine.errors import InputError
-from engine.table import Column, Table
 
 DATES = "<M8[s]"  # whole seconds
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from engine.core.sheet import Sheet
 from engine.problems.base import Problem
 from engine.problems.result import Result
-from engine.sheet import Sheet
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from engine.i18n import _
+from engine.core.i18n import _
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, Sheet
+from engine.models.curve.result import CurveFit
 from engine.problems.curve_fit import CurveFitting
 from engine.problems.result import Result
-from engine.progress import Progress, unwatched
-from engine.regression.curve.result import CurveFit
 from engine.reports import Reporter
 from engine.reports.fitting import coefficient_columns, fit_summary, results, statistics_sheet
-from engine.sheet import Cell, Sheet
 
 
 def report(problem: Any, progress: Progress = unwatched) -> tuple[list[Sheet], list[str]]:

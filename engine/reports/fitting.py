@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.i18n import _
-from engine.numerals import p_cell, percent, rounded
+from engine.core.arrays import Vector
+from engine.core.i18n import _
+from engine.core.numerals import p_cell, percent, rounded
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, Columns, Sheet, cell_text
+from engine.core.table import Table
+from engine.models.intervals import critical_t, information_criteria, t_test
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result, RunResult
-from engine.progress import Progress, unwatched
-from engine.regression.intervals import critical_t, information_criteria, t_test
 from engine.reports.runs import effort_headers, runs_summary
-from engine.sheet import Cell, Columns, Sheet, cell_text
-from engine.table import Table
 
 FitResult = Result[FittingProblem[Any]]
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.i18n import _
+from engine.core.arrays import Vector
+from engine.core.i18n import _
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, Sheet
+from engine.models.forecast.lags import autocorrelations, lag_criteria
+from engine.models.forecast.scoring import Scoring
+from engine.models.linear.design import Design
 from engine.problems.forecast import Forecast
 from engine.problems.result import Result
-from engine.progress import Progress, unwatched
-from engine.regression.lags import autocorrelations, lag_criteria
-from engine.regression.model import Design
-from engine.regression.scoring import Scoring
 from engine.reports import Reporter, linear
 from engine.reports.fitting import results
-from engine.sheet import Cell, Sheet
 
 
 def scores(result: Result[Forecast]) -> Sheet:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.i18n import _
-from engine.numerals import p_cell, percent
+from engine.core.i18n import _
+from engine.core.numerals import p_cell, percent
+from engine.core.progress import Progress, unwatched
+from engine.core.sheet import Cell, Sheet
+from engine.models.intervals import critical_t, t_test
+from engine.models.linear.inference import Inference
+from engine.models.linear.notes import notes_on
 from engine.problems.result import Result
-from engine.progress import Progress, unwatched
-from engine.regression.intervals import critical_t, t_test
-from engine.regression.notes import notes_on
-from engine.regression.report import Inference
 from engine.reports.fitting import coefficient_columns, fit_summary, statistics_sheet
-from engine.sheet import Cell, Sheet
 
 
 def report(problem: Any, progress: Progress = unwatched) -> tuple[list[Sheet], list[str]]:

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.i18n import _
+from engine.core.i18n import _
+from engine.core.sheet import Cell, Sheet
 from engine.optimize.curvature import usual_length
 from engine.problems.function import FunctionProblem
 from engine.problems.result import Result
 from engine.reports import Reporter
 from engine.reports.runs import effort, effort_headers, runs_summary
-from engine.sheet import Cell, Sheet
 
 
 @np.errstate(all="ignore")

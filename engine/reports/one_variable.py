@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from engine.i18n import _
-from engine.numerals import apart
+from engine.core.i18n import _
+from engine.core.numerals import apart
+from engine.core.sheet import Sheet
 from engine.problems.one_variable import KINDS, OneVariable, TurningPoints
 from engine.problems.result import Result
 from engine.reports import Reporter
 from engine.reports.many_variables import results, summary
-from engine.sheet import Sheet
 
 
 def turning_points_sheet(found: TurningPoints) -> Sheet:

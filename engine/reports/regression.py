@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from engine.core.sheet import Sheet
 from engine.problems.regression import Regression
 from engine.problems.result import Result
 from engine.reports import Reporter
 from engine.reports.fitting import results
 from engine.reports.linear import residuals, summary, tables, toolpak
-from engine.sheet import Sheet
 
 
 def workbook(result: Result[Regression]) -> Iterator[Sheet]:

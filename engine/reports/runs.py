@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.i18n import _, pgettext
+from engine.core.i18n import _, pgettext
+from engine.core.sheet import Sheet
 from engine.problems.base import Problem
 from engine.problems.result import Result, RunResult
-from engine.sheet import Sheet
 
 
 def effort_headers() -> list[str]:

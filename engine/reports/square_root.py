@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.i18n import _
-from engine.optimize.diagnosis import Outcome
-from engine.optimize.verdict import digits_of
+from engine.core.i18n import _
+from engine.core.sheet import Cell, Sheet, cell_text
+from engine.optimize.diagnosis.outcome import Outcome
+from engine.optimize.explain.verdict import digits_of
 from engine.problems.result import Result
 from engine.problems.square_root import SquareRoot
 from engine.reports import Reporter
 from engine.reports.runs import effort, effort_headers, runs_summary
-from engine.sheet import Cell, Sheet, cell_text
 
 _FAILURES = (Outcome.OSCILLATING, Outcome.DIVERGED, Outcome.NOT_A_MINIMUM, Outcome.UNDEFINED)
 

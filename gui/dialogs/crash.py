@@ -13,8 +13,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine import VERSION
-from engine.i18n import _
-from gui.widgets import message_box
+from engine.core.i18n import _
+from gui.look.widgets import message_box
 
 
 class CrashReporter(QObject):

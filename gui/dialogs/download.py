@@ -14,15 +14,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data import tushare
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.progress import Progress
+from engine.core.table import Table
+from engine.data.series import tushare
 from engine.project.model import source_of
-from engine.table import Table
-from gui.busy import Busy
-from gui.jobs import Jobs
-from gui.widgets import button, column, label, row, tell, tooltip
+from gui.look.widgets import button, column, label, row, tell, tooltip
+from gui.parts.busy import Busy
+from gui.state.jobs import Jobs
 
 
 class DownloadDialog(QDialog):

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QTextBrowser, QWidget
 
 from engine import VERSION
-from engine.i18n import _, language
-from gui.widgets import column, message_box
+from engine.core.i18n import _, language
+from gui.look.widgets import column, message_box
 from resources import FOLDER
 
 

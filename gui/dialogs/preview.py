@@ -7,18 +7,18 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QTabWidget, QWidget
 
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.sheet import cell_text
 from engine.data.options import KINDS, ImportOptions
 from engine.data.source import Source
-from engine.errors import InputError
-from engine.i18n import _
-from engine.sheet import cell_text
-from gui.busy import Busy
 from gui.form.editors import ChoiceEditor, Editor, TextEditor
 from gui.form.form import Form
-from gui.jobs import Jobs
-from gui.reading import read_again
+from gui.look.widgets import button, card, column, combo, label, row, tell
+from gui.parts.busy import Busy
+from gui.state.jobs import Jobs
+from gui.state.reading import read_again
 from gui.tables.sheet_table import SheetTable
-from gui.widgets import button, card, column, combo, label, row, tell
 
 _MOST_OFFERED = 8  # the header row reaches the rest
 

@@ -8,16 +8,16 @@ import numpy as np
 from PySide6.QtCore import QObject, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.atomic import atomic
-from engine.i18n import _, language
+from engine.core.atomic import atomic
+from engine.core.i18n import _, language
+from engine.core.progress import Progress
+from engine.core.wording import cut_short
 from engine.problems.result import Result
-from engine.progress import Progress
-from engine.wording import cut_short
-from gui.controller import Controller
-from gui.plots.picture import Picture
-from gui.tasks import Task
-from gui.theme import theme
-from gui.worker import OPENING
+from gui.look.theme import theme
+from gui.plots.canvas.picture import Picture
+from gui.state.controller import Controller
+from gui.state.tasks import Task
+from gui.state.worker import OPENING
 
 FRAMES = 45
 CAPTION = 26  # pixels

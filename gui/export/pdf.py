@@ -17,18 +17,18 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
-from engine.atomic import atomic
+from engine.core.atomic import atomic
+from engine.core.i18n import _
+from engine.core.numerals import is_figure
+from engine.core.progress import Progress
+from engine.core.sheet import Sheet
 from engine.export.bundle import settings_rows
-from engine.i18n import _
-from engine.numerals import is_figure
 from engine.problems.result import Result
-from engine.progress import Progress
 from engine.project.model import Page
 from engine.reports import reporter
 from engine.reports.runs import conclusions
-from engine.sheet import Sheet
-from gui.theme import theme
-from gui.typeset import render_lines
+from gui.look.theme import theme
+from gui.look.typeset import render_lines
 
 MOST_ROWS = 200
 DIGITS = 7

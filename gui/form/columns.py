@@ -8,14 +8,14 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input
+from engine.core.wording import told_apart
 from engine.data.options import KINDS
-from engine.errors import InputError
-from engine.i18n import _
-from engine.settings import Input
-from engine.wording import told_apart
-from gui.controller import Controller
 from gui.form.editors import ChoiceEditor, Editor
-from gui.widgets import button, column, label, row, tooltip
+from gui.look.widgets import button, column, label, row, tooltip
+from gui.state.controller import Controller
 
 VISIBLE = 5  # rows of the list of features
 

@@ -7,12 +7,12 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.settings import Input, Settings, split_list
-from engine.sheet import cell_text
-from gui.controller import Controller
-from gui.widgets import column, combo, label, literal, restyle, tell
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input, Settings, split_list
+from engine.core.sheet import cell_text
+from gui.look.widgets import column, combo, label, literal, restyle, tell
+from gui.state.controller import Controller
 
 
 class Editor(QWidget):

@@ -7,11 +7,11 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.settings import Input, Settings
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input, Settings
 from gui.form.editors import ChoiceEditor, Editor, TextEditor, TickEditor
-from gui.widgets import column, label, row, tell, tooltip
+from gui.look.widgets import column, label, row, tell, tooltip
 
 Editors = Mapping[str, type[Editor]]  # by an Input's `editor`, or by a setting's name
 

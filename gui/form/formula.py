@@ -9,14 +9,14 @@ from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QMenu, QPlainTextEdit, QTextEdit
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.settings import Input
-from gui.controller import Controller
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input
 from gui.form.editors import Editor
-from gui.theme import faded, theme
-from gui.typeset import Typeset
-from gui.widgets import column, label, literal, menu_button, row
+from gui.look.theme import faded, theme
+from gui.look.typeset import Typeset
+from gui.look.widgets import column, label, literal, menu_button, row
+from gui.state.controller import Controller
 
 MOST_LINES = 6
 

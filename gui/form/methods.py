@@ -6,15 +6,15 @@ from typing import Any
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QWidget
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.optimize.methods import METHODS
-from engine.optimize.tuning import Tuning
-from engine.settings import Input
-from gui.controller import Controller
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input
+from engine.optimize.methods.registry import METHODS
+from engine.optimize.methods.tuning import Tuning
 from gui.form.editors import Editor, TextEditor
-from gui.theme import method_colour
-from gui.widgets import column, label, tooltip
+from gui.look.theme import method_colour
+from gui.look.widgets import column, label, tooltip
+from gui.state.controller import Controller
 
 
 class MethodsEditor(Editor):

@@ -7,17 +7,17 @@ from typing import Any
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QMenu
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.core.settings import Input, Settings, plain_number
+from engine.core.sheet import cell_text
 from engine.formula.model import quote
-from engine.i18n import _
+from engine.models.curve.gallery import GALLERY, Example
 from engine.problems.curve_fit import CurveSettings, example_for, parsed, typed_start
-from engine.regression.curve.gallery import GALLERY, Example
-from engine.settings import Input, Settings, plain_number
-from engine.sheet import cell_text
-from gui.controller import Controller
 from gui.form.editors import ChoiceEditor, Editor
 from gui.form.formula import FormulaEditor
-from gui.widgets import label, literal, menu_button, named, tooltip
+from gui.look.widgets import label, literal, menu_button, named, tooltip
+from gui.state.controller import Controller
 
 
 class ModelEditor(FormulaEditor):

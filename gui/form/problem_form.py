@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.i18n import _
+from engine.core.i18n import _
 from engine.optimize.run_settings import RunSettings
-from gui.controller import Controller
 from gui.form.editors import RateEditor, StartEditor
 from gui.form.form import Editors, Form
 from gui.form.methods import MethodsEditor, TuningEditor
-from gui.widgets import button, column, label, tell
+from gui.look.widgets import button, column, label, tell
+from gui.state.controller import Controller
 
 EDITORS: Editors = {
     "methods": MethodsEditor,

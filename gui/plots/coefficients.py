@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from engine.arrays import Matrix, Vector
-from engine.i18n import _
-from engine.numerals import rounded
+from engine.core.arrays import Matrix, Vector
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from engine.core.wording import told_apart
 from engine.optimize.race import Lane
-from engine.wording import told_apart
-from gui.controller import Controller
-from gui.playback import Frame, fitting
-from gui.plots.ink import Drawn, Ink
+from gui.look.theme import method_colour, theme
+from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.scales import Linear
 from gui.plots.progress import StepPlot
-from gui.plots.scales import Linear
-from gui.theme import method_colour, theme
+from gui.state.controller import Controller
+from gui.state.playback import Frame, fitting
 
 MOST_TERMS = 8
 SWING = 0.44  # of a strip's height, to either side of its line

@@ -8,18 +8,18 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
-from engine.arrays import Matrix, Vector
-from engine.i18n import _
-from engine.numerals import rounded
-from engine.optimize.relief import Relief, survey
-from gui.controller import Controller
-from gui.playback import Frame
+from engine.core.arrays import Matrix, Vector
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from engine.optimize.explain.surface_grid import Relief, survey
+from gui.look.theme import faded, method_colour, theme
+from gui.plots.canvas.painter import Ink, pen, polygon
+from gui.plots.canvas.plot import Plot, Span
 from gui.plots.curve import typed_from_pixel
-from gui.plots.ink import Ink, pen, polygon
 from gui.plots.plane import Plane, shades
-from gui.plots.plot import Plot, Span
 from gui.plots.progress import in_drawing_order
-from gui.theme import faded, method_colour, theme
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 
 MOST_RINGS = 4000  # a wilder function is mapped more coarsely
 

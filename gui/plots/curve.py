@@ -5,15 +5,15 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.arrays import Vector
-from engine.i18n import _
-from engine.numerals import rounded
-from gui.playback import Frame
-from gui.plots.ink import Ink
-from gui.plots.plot import REACH, Plot, Span, span_of
+from engine.core.arrays import Vector
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from gui.look.theme import faded, method_colour, theme
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import REACH, Plot, Span, span_of
+from gui.plots.canvas.scales import Linear, Stretched
 from gui.plots.progress import in_drawing_order
-from gui.plots.scales import Linear, Stretched
-from gui.theme import faded, method_colour, theme
+from gui.state.playback import Frame
 
 TRAIL = 200  # steps drawn
 

@@ -6,19 +6,19 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
-from engine.arrays import Indices, Vector
-from engine.i18n import _
-from engine.progress import Progress
-from engine.regression.linear_model import LinearModel
-from engine.regression.report import Inference
-from engine.sheet import cell_text
-from gui.controller import Controller
-from gui.playback import Frame
-from gui.plots.ink import Drawn, Ink
-from gui.plots.plot import Plot, Span, span_of
-from gui.theme import faded, theme
-from gui.view import View
-from gui.widgets import column, label, row
+from engine.core.arrays import Indices, Vector
+from engine.core.i18n import _
+from engine.core.progress import Progress
+from engine.core.sheet import cell_text
+from engine.models.linear.inference import Inference
+from engine.models.linear.model import LinearModel
+from gui.look.theme import faded, theme
+from gui.look.widgets import column, label, row
+from gui.parts.view import View
+from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 
 CELLS = 300  # across and up; of the rows that fall in one cell, one is drawn
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.i18n import _
-from gui.playback import Frame, fitting
-from gui.plots.ink import Drawn, Ink
-from gui.plots.plot import Plot, Span, span_of
+from engine.core.i18n import _
+from gui.look.theme import faded, method_colour, theme
+from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.progress import in_drawing_order
-from gui.theme import faded, method_colour, theme
+from gui.state.playback import Frame, fitting
 
 
 class RowPlot(Plot):

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Vector
-from engine.i18n import _
-from gui.controller import Controller
-from gui.playback import Frame
-from gui.plots.plot import Span, span_of
-from gui.theme import theme
-from gui.widgets import combo, label, row, tooltip
+from engine.core.arrays import Vector
+from engine.core.i18n import _
+from gui.look.theme import theme
+from gui.look.widgets import combo, label, row, tooltip
+from gui.plots.canvas.plot import Span, span_of
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 
 
 class Plane(QWidget):

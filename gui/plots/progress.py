@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.i18n import _
+from engine.core.arrays import Vector
+from engine.core.i18n import _
 from engine.optimize.race import Lane
-from gui.playback import Frame, fitting
-from gui.plots.ink import Ink
-from gui.plots.plot import Plot, Span, span_of
-from gui.plots.scales import Linear, Log, LogSteps, Whole
-from gui.theme import method_colour, theme
+from gui.look.theme import method_colour, theme
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.plots.canvas.scales import Linear, Log, LogSteps, Whole
+from gui.state.playback import Frame, fitting
 
 
 class StepPlot(Plot):

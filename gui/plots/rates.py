@@ -5,14 +5,14 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.i18n import N_, _
-from engine.numerals import rounded
-from engine.optimize.explorer import RateMap, explore, explored_method
-from gui.playback import Frame
-from gui.plots.ink import Ink
-from gui.plots.plot import Plot, Span, span_of
-from gui.plots.scales import Log
-from gui.theme import method_colour, theme
+from engine.core.i18n import N_, _
+from engine.core.numerals import rounded
+from engine.optimize.explain.rate_sweep import RateMap, explore, explored_method
+from gui.look.theme import method_colour, theme
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.plots.canvas.scales import Log
+from gui.state.playback import Frame
 
 ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
 

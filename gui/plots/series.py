@@ -5,16 +5,16 @@ from typing import cast
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.i18n import _
+from engine.core.arrays import Vector
+from engine.core.i18n import _
+from engine.models.forecast.lags import autocorrelations
 from engine.optimize.race import Race
 from engine.problems.forecast import Forecast
-from engine.regression.lags import autocorrelations
-from gui.playback import Frame
-from gui.plots.ink import Ink
-from gui.plots.plot import Plot, Span, span_of
-from gui.plots.scales import Dates, Linear, Log, LogSteps, Whole
-from gui.theme import faded, method_colour, theme
+from gui.look.theme import faded, method_colour, theme
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.plots.canvas.scales import Dates, Linear, Log, LogSteps, Whole
+from gui.state.playback import Frame
 
 MOST_PREDICTED = 10_000  # days worked out for one frame
 

@@ -7,20 +7,20 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Matrix, Vector
-from engine.i18n import _
-from engine.numerals import rounded
-from engine.optimize.relief import Relief, survey
-from engine.progress import Progress
-from gui.controller import Controller
-from gui.playback import Frame
-from gui.plots.ink import Ink, pen, polygon
-from gui.plots.picture import Picture
+from engine.core.arrays import Matrix, Vector
+from engine.core.i18n import _
+from engine.core.numerals import rounded
+from engine.core.progress import Progress
+from engine.optimize.explain.surface_grid import Relief, survey
+from gui.look.theme import faded, method_colour, theme
+from gui.look.widgets import column, tooltip
+from gui.plots.canvas.painter import Ink, pen, polygon
+from gui.plots.canvas.picture import Picture
+from gui.plots.canvas.scales import Linear
 from gui.plots.plane import Plane, shades
 from gui.plots.progress import in_drawing_order
-from gui.plots.scales import Linear
-from gui.theme import faded, method_colour, theme
-from gui.widgets import column, tooltip
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 
 SIDE = 49  # grid points
 TALL = 0.55  # half the height of the box, whose floor reaches from -1 to 1

@@ -7,19 +7,15 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QCompleter, QFormLayout, QLineEdit
 
+from engine.core.errors import InputError
+from engine.core.i18n import _, ngettext
+from engine.core.progress import Progress
+from engine.core.sheet import Cell, Sheet, cell_text
+from engine.core.table import Kind, Table
+from engine.core.wording import shortened
 from engine.data.source import Source
-from engine.errors import InputError
-from engine.i18n import _, ngettext
-from engine.progress import Progress
 from engine.reports.fitting import predictions_sheet
-from engine.sheet import Cell, Sheet, cell_text
-from engine.table import Kind, Table
-from engine.wording import shortened
-from gui.controller import Controller
-from gui.playback import Frame, fitting
-from gui.tables.views import TableView
-from gui.tasks import Tasks
-from gui.widgets import (
+from gui.look.widgets import (
     ask_what_to_open,
     button,
     label,
@@ -30,6 +26,10 @@ from gui.widgets import (
     tell,
     tooltip,
 )
+from gui.state.controller import Controller
+from gui.state.playback import Frame, fitting
+from gui.state.tasks import Tasks
+from gui.tables.views import TableView
 
 MOST_FIELDS = 60
 
@@ -167,7 +167,7 @@ class PredictView(TableView):
             self._grid.addRow(caption, field)
 
     def _typed(self) -> None:
-        from engine.data.conventions import typed_column
+        from engine.data.cells.earlier_file import typed_column
 
         trained = self.controller.page.source
         assert trained

@@ -6,9 +6,9 @@ from weakref import WeakSet
 from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from engine.i18n import _
-from engine.progress import Progress
-from gui.tasks import Task, Tasks
+from engine.core.i18n import _
+from engine.core.progress import Progress
+from gui.state.tasks import Task, Tasks
 
 CELL_BYTES = 25  # the longest number, and a tab; room that is not used costs nothing
 

@@ -33,14 +33,14 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from engine.core.i18n import _
+from engine.core.numerals import is_figure
+from engine.core.sheet import Cell, Sheet, cell_text
 from engine.export.clipboard import tab_separated
-from engine.i18n import _
-from engine.numerals import is_figure
-from engine.sheet import Cell, Sheet, cell_text
+from gui.look.theme import theme
+from gui.look.widgets import icon, tooltip
+from gui.state.tasks import Tasks
 from gui.tables.clipboard import copy_text
-from gui.tasks import Tasks
-from gui.theme import theme
-from gui.widgets import icon, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag

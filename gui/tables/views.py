@@ -9,19 +9,19 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLayout, QTableView, QWidget
 
-from engine.arrays import Indices
-from engine.i18n import _
-from engine.optimize.working import working
+from engine.core.arrays import Indices
+from engine.core.i18n import _
+from engine.core.sheet import Sheet
+from engine.core.wording import cut_short
+from engine.optimize.explain.worked_step import working
 from engine.reports import reporter
 from engine.reports.runs import conclusions, steps_sheet
-from engine.sheet import Sheet
-from engine.wording import cut_short
-from gui.controller import Controller
-from gui.playback import Frame
+from gui.look.theme import method_colour
+from gui.look.widgets import button, column, label, row, scrolling, tell
+from gui.parts.view import View
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 from gui.tables.sheet_table import SheetTable
-from gui.theme import method_colour
-from gui.view import View
-from gui.widgets import button, column, label, row, scrolling, tell
 
 
 class TableView(View):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gui.deck import Views
 from gui.form.form import Editors
+from gui.parts.view_tabs import Views
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 from functools import partial
 
-from engine.i18n import N_
+from engine.core.i18n import N_
 from engine.reports.curve_fit import report
 from gui.form.model import ModelEditor, ParametersEditor, TimeUnitEditor
 from gui.plots.coefficients import CoefficientPlot

@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.series import tickers
-from engine.i18n import N_, _
+from engine.core.i18n import N_, _
+from engine.core.table import Table
+from engine.data.series.find import tickers
 from engine.problems.forecast import Forecast
 from engine.reports.forecast import lag_sheet, scores
 from engine.reports.linear import report
-from engine.table import Table
-from gui.controller import Controller
 from gui.form.columns import ColumnEditor
 from gui.form.editors import ChoiceEditor
-from gui.playback import Frame
+from gui.look.widgets import label, row
+from gui.parts.view import View
 from gui.plots.coefficients import CoefficientPlot
 from gui.plots.progress import GapPlot, HeldOutPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.series import AutocorrelationPlot, BatchPlot, RowsSeenPlot, SeriesPlot, forecasting
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 from gui.tables.analysis import ReportView
 from gui.tables.views import DataView, ResultsView, StepsView, TableView
 from gui.tabs import Layout
-from gui.view import View
-from gui.widgets import label, row
 
 
 class TickerEditor(ChoiceEditor):

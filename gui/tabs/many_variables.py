@@ -1,4 +1,4 @@
-from engine.i18n import N_
+from engine.core.i18n import N_
 from gui.form.formula import FormulaEditor
 from gui.plots.contour import ContourPlot
 from gui.plots.progress import GapPlot, ValuePlot

@@ -4,22 +4,22 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy
 
-from engine.i18n import N_, _
+from engine.core.i18n import N_, _
 from engine.problems.one_variable import KINDS, OneVariable
 from engine.reports.one_variable import turning_points_sheet
-from gui.controller import Controller
 from gui.form.formula import FormulaEditor
-from gui.playback import Frame
+from gui.look.theme import theme
+from gui.look.widgets import label
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import Span
 from gui.plots.curve import CurvePlot
-from gui.plots.ink import Ink
-from gui.plots.plot import Span
 from gui.plots.progress import GapPlot, ValuePlot
 from gui.plots.rates import RatePlot
+from gui.state.controller import Controller
+from gui.state.playback import Frame
 from gui.tables.sheet_table import SheetTable
 from gui.tables.views import ResultsView, StepsView
 from gui.tabs import Layout
-from gui.theme import theme
-from gui.widgets import label
 
 
 class SolvedCurve(CurvePlot):

@@ -1,6 +1,6 @@
 from functools import partial
 
-from engine.i18n import N_
+from engine.core.i18n import N_
 from engine.reports.linear import report
 from gui.form.columns import ColumnEditor, ColumnsEditor
 from gui.plots.coefficients import CoefficientPlot

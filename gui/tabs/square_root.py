@@ -3,20 +3,20 @@ from typing import cast
 
 import numpy as np
 
-from engine.arrays import Vector
-from engine.i18n import N_, _
+from engine.core.arrays import Vector
+from engine.core.i18n import N_, _
 from engine.optimize.race import Lane
 from engine.problems.square_root import SquareRoot
-from gui.playback import Frame
+from gui.look.theme import method_colour, theme
+from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.plot import Span
+from gui.plots.canvas.scales import Linear, Log
 from gui.plots.curve import CurvePlot
-from gui.plots.ink import Ink
-from gui.plots.plot import Span
 from gui.plots.progress import StepPlot
 from gui.plots.rates import RatePlot
-from gui.plots.scales import Linear, Log
+from gui.state.playback import Frame
 from gui.tables.views import ResultsView, StepsView
 from gui.tabs import Layout
-from gui.theme import method_colour, theme
 
 EXACT = 1e-17  # where no error at all is drawn
 

@@ -10,7 +10,7 @@ from PyInstaller.building.osx import BUNDLE
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from engine import VERSION
-from engine.i18n import LANGUAGES
+from engine.core.i18n import LANGUAGES
 from engine.problems.registry import TITLES
 from resources import FOLDER
 from resources.packaging.build import ICON, LICENCES, NAME, RECIPE, ROOT

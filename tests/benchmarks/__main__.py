@@ -18,7 +18,7 @@ if not os.environ.get("DESCENT_BENCHMARK"):
     sys.exit()
 
 if names == ["window"]:
-    from gui.app import leave_a_core_free
+    from gui.shell.app import leave_a_core_free
 
     leave_a_core_free()
 with tempfile.TemporaryDirectory() as folder:

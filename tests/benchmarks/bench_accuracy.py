@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from engine.data.load import load
-from engine.regression.curve.fit import fit_curve
+from engine.models.curve.fit import fit_curve
 from tests.benchmarks.measure import Figure
-from tests.engine.regression.tables import digits
+from tests.engine.models.linear.tables import digits
 from tests.reference.nist import LINEAR, NONLINEAR, linear, nonlinear
 from tests.solving import build, finish
 

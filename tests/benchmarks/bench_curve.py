@@ -5,12 +5,12 @@ import time
 import numpy as np
 from scipy.optimize import curve_fit
 
+from engine.core.table import Column, Table
 from engine.formula.model import parse_model
 from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
-from engine.regression.curve.fit import fit_curve
-from engine.regression.curve.gallery import GALLERY
-from engine.table import Column, Table
+from engine.models.curve.fit import fit_curve
+from engine.models.curve.gallery import GALLERY
 from tests.benchmarks.measure import Figure, best_time, faster, seconds
 
 ROWS = 1_000_000

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from engine.optimize.explorer import FLAT, explore
+from engine.models.linear.loss import LinearLoss
+from engine.optimize.explain.rate_sweep import FLAT, explore
 from engine.problems.forecast import Forecast, ForecastSettings
 from engine.problems.many_variables import ManyVariables, ManyVariablesSettings
 from engine.problems.regression import Regression, RegressionSettings
-from engine.regression.loss import LinearLoss
 from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
 from tests.tables import random_table, table_of
 

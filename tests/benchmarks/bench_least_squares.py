@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import statsmodels.api as sm
 
-from engine.regression.design import build_design
-from engine.regression.least_squares import least_squares
+from engine.models.linear.build_design import build_design
+from engine.models.linear.least_squares import least_squares
 from tests.benchmarks.measure import Figure, best_time, faster, slower
-from tests.engine.regression.tables import named, table_of
+from tests.engine.models.linear.tables import named, table_of
 
 
 def problem(rows, features, condition=0):

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
+from engine.core.progress import Cancelled
 from engine.data.load import load
-from engine.progress import Cancelled
 from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
 
 NAMES = [f"x{index}" for index in range(11)]

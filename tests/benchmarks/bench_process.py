@@ -28,7 +28,7 @@ while np.abs(slope := 2 / len(y) * z.T @ (z @ b - y)).max() > 1e-10:
 THROUGH_THE_WINDOW = """
 import pathlib, sys, time
 from PySide6.QtWidgets import QApplication
-from gui.app import configure, leave_a_core_free, preload
+from gui.shell.app import configure, leave_a_core_free, preload
 if __name__ == "__main__":
     leave_a_core_free()
     configure(QApplication([]))

@@ -10,14 +10,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.optimize.methods import METHODS
+from engine.optimize.methods.registry import METHODS
 from engine.problems.many_variables import GALLERY
 from engine.problems.registry import TITLES
 from engine.project.model import source_of
-from gui.app import configure, preload
-from gui.export.exporter import EXPORTS, Exporter
-from gui.jobs import Thread
-from gui.worker import FLAT_OUT
+from gui.shell.app import configure, preload
+from gui.shell.export_menu import EXPORTS, Exporter
+from gui.state.jobs import Thread
+from gui.state.worker import FLAT_OUT
 from tests.benchmarks.measure import Figure, seconds
 from tests.driver import close_window, open_window, pause, run, settle, show, until
 from tests.tables import random_table, table_of

@@ -6,8 +6,8 @@ import time
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from gui import data_panel
-from gui.jobs import Job, Thread
+from gui.shell import data_panel
+from gui.state.jobs import Job, Thread
 from tests.driver import close_window, open_window, pause
 
 
@@ -82,7 +82,7 @@ def gated(monkeypatch):
     def slowly(work):
         return lambda *given: gate.wait(given[-1]) or work(*given)
 
-    monkeypatch.setattr("gui.tasks.Job", lambda work: Job(slowly(work)))
+    monkeypatch.setattr("gui.state.tasks.Job", lambda work: Job(slowly(work)))
     monkeypatch.setattr(data_panel, "read", slowly(data_panel.read))
     yield gate
     gate.is_open = True

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from engine.problems.registry import TITLES
-from gui.export.exporter import EXPORTS
+from gui.shell.export_menu import EXPORTS
 
 PATIENCE = 60  # seconds
 MAIN_TITLE = "Descent Lab"

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from engine.core.table import Column, Table
 from engine.formula.model import parse_model
-from engine.table import Column, Table
 
 LINEAR = ["Filip", "Longley", "NoInt1", "NoInt2", "Norris", "Pontius"]
 LINEAR += [f"Wampler{number}" for number in range(1, 6)]

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.data.load import load
-from tests.engine.regression.tables import digits
+from tests.engine.models.linear.tables import digits
 from tests.reference.nist import LINEAR, linear
 from tests.solving import build
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.regression.curve.fit import fit_curve
-from tests.engine.regression.tables import digits
+from engine.models.curve.fit import fit_curve
+from tests.engine.models.linear.tables import digits
 from tests.reference.nist import NONLINEAR, nonlinear
 
 

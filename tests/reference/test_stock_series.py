@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.data.load import load
-from engine.data.series import find_series
-from engine.regression.lags import forecast, lagged_design
-from engine.regression.least_squares import least_squares
+from engine.data.series.find import find_series
+from engine.models.forecast.lags import forecast, lagged_design
+from engine.models.linear.least_squares import least_squares
 
 
 def fitted(path, lags):

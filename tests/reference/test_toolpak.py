@@ -5,9 +5,9 @@ import pytest
 
 from engine.data.load import load
 from engine.export.workbook import write_workbook
-from engine.regression.design import build_design
-from engine.regression.least_squares import least_squares
-from engine.regression.report import Inference
+from engine.models.linear.build_design import build_design
+from engine.models.linear.inference import Inference
+from engine.models.linear.least_squares import least_squares
 from engine.reports.linear import toolpak
 
 

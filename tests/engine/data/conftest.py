@@ -1,9 +1,9 @@
 import pytest
 
-from engine.data import text
+from engine.core.sheet import cell_text
+from engine.data.files import text
 from engine.data.load import load
 from engine.data.options import ImportOptions
-from engine.sheet import cell_text
 
 
 @pytest.fixture

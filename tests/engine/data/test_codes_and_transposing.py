@@ -2,10 +2,10 @@
 
 import pytest
 
+from engine.core.errors import InputError
 from engine.data.load import load_like
 from engine.data.options import ImportOptions
 from engine.data.rework import transposed, without_codes
-from engine.errors import InputError
 
 CODED = "k,day,x\na,2024-01-01,-200.0\n-200,9999-12-31,5\nc,2024-01-03,-2e2\nd,2024-01-04,0\n"
 YEARBOOK = "Indicator,Unit,2023,2022,2021\nIncome,yuan,101,93,88\nSpending,yuan,70,,61\n"

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
+from engine.core.errors import InputError
 from engine.data import grid
 from engine.data.load import load, load_pasted
 from engine.data.receipt import MOST_LISTED, Receipt
-from engine.errors import InputError
 
 
 @pytest.mark.parametrize(

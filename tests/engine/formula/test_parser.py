@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.formula.boxes import plain_text
 from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.optimize.methods import METHODS
+from engine.optimize.methods.registry import METHODS
 from tests.solving import minimize
 
 ROSENBROCK = "(1-x)^2 + 100(y-x^2)^2"

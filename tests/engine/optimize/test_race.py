@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from engine.optimize import history
-from engine.optimize.explorer import explore
-from engine.optimize.methods import METHODS
-from engine.optimize.working import working
+from engine.optimize.explain.rate_sweep import explore
+from engine.optimize.explain.worked_step import working
+from engine.optimize.methods.registry import METHODS
 from tests.solving import build, minimising, minimize
 from tests.tables import random_table
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 
+from engine.core.errors import InputError
 from engine.data import samples
-from engine.errors import InputError
-from engine.optimize.methods import METHODS
-from engine.regression.curve.gallery import GALLERY
+from engine.models.curve.gallery import GALLERY
+from engine.optimize.methods.registry import METHODS
 from engine.reports import reporter
 from tests.solving import build, finish, with_fix
 from tests.tables import random_table, table_of

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.problems.many_variables import GALLERY
 from engine.reports import reporter
 from engine.reports.one_variable import turning_points_sheet

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.core.table import Column
 from engine.problems.registry import TITLES, problem_type
 from engine.reports import reporter
 from engine.reports.fitting import predictions_sheet
 from engine.reports.runs import steps_sheet
-from engine.table import Column
 from tests.solving import build, finish
 from tests.tables import table_of
 

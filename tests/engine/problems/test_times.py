@@ -7,11 +7,11 @@ import numpy as np
 import openpyxl
 import pytest
 
+from engine.core.sheet import cell_text
 from engine.data.load import load, load_pasted
 from engine.export.workbook import write_workbook
 from engine.project.file import open_project, save_project
 from engine.project.model import Page, Project
-from engine.sheet import cell_text
 from tests.solving import build
 
 
@@ -102,7 +102,7 @@ def test_a_project_keeps_fractions_and_the_unit(tmp_path, monkeypatch):
     source = load_pasted(cooling([f"10:00:{m / 4:05.2f}" for m in MINUTES], MINUTES))
     page = Page(build("curve_fit", source.table, model=MODEL).settings, source)
     save_project(path := tmp_path / "p.dlab", Project({"curve_fit": page}, "curve_fit"))
-    monkeypatch.setattr("engine.regression.clock._FEWEST_UNITS", 0)
+    monkeypatch.setattr("engine.models.clock._FEWEST_UNITS", 0)
     opened = open_project(path).pages["curve_fit"]
     assert build("curve_fit", opened.table, **dict(opened.settings)).reference[2] == pytest.approx(
         4

@@ -1,0 +1,1 @@
+"""What every other package uses: settings, tables, sheets, numbers as text, and safe writing."""

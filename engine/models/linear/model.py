@@ -1,0 +1,63 @@
+"""A weighted sum of terms, as a Model."""
+
+import numpy as np
+
+from engine.core.arrays import Vector
+from engine.core.progress import Progress
+from engine.core.table import Table
+from engine.models.linear.design import Design
+from engine.models.linear.equation import equation
+from engine.models.linear.inference import Inference
+from engine.models.linear.least_squares import least_squares
+from engine.models.linear.loss import LinearLoss, MeanSquaredError
+from engine.models.linear.predictions import predict
+from engine.models.model import Model, Points, spread_rows
+from engine.models.predictions import Predictions
+
+
+class LinearModel(Model):
+    """ŷ = b₀ + Σ bⱼ·termⱼ. Its `design` is the one given, less any term that adds nothing."""
+
+    has_one_minimum = True
+
+    def __init__(self, design: Design, robust: bool, progress: Progress):
+        self.fit = least_squares(design, progress)
+        self.design = design = self.fit.design
+        assert design.dataset
+        self.dataset, self.inputs = design.dataset, design.features
+        self.start, self.has_intercept = np.zeros(design.size), design.intercept
+        self.reference, self.mse = self.fit.coefficients, self.fit.loss
+        self.clocks = {term.column: term.clock for term in design.predictors if term.clock}
+        self.inference = Inference(self.fit, robust)
+        if design.held_out:
+            self.held_out_mse = MeanSquaredError(design.held_out, progress)
+        rows, first = spread_rows(len(design)), design.predictors[0]
+        self._drawn, places = design.matrix(rows), design.rows[rows]
+        is_curve = len(design.features) == 1 and first.level is None and first.clock is None
+        only = (first.column, first.values[places]) if is_curve else ("", None)
+        y = design.response.values[places]
+        self.points = Points(design.file_rows(places), design.target, y, *only)
+
+    @property
+    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self.design.terms)  # asked anew each time, since they follow the language
+
+    def loss(self, scaling: bool, half: bool, batch: int | None = None) -> LinearLoss:
+        return LinearLoss(self.design, scaling, half, batch)
+
+    def fitted(self, point: Vector) -> Vector:
+        lead = int(self.design.intercept)
+        return self._drawn @ point[lead:] + point[:lead].sum()
+
+    def curve(self, point: Vector, x: Vector) -> Vector:
+        powers = [0] * self.design.intercept + [term.power for term in self.design.predictors]
+        return x[:, None] ** np.array(powers) @ point
+
+    def equation(self, point: Vector, digits: int | None) -> str:
+        return equation(self.design, point, digits)
+
+    def r_squared(self, mse: float) -> float:
+        return 1 - mse * len(self.design) / self.fit.total_sum
+
+    def predict(self, table: Table, progress: Progress) -> Predictions:
+        return predict(self.fit, table, progress)

@@ -1,0 +1,159 @@
+"""How a run ended, from what it did and from the ground that it ended on."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+import numpy as np
+
+from engine.core.arrays import Vector
+from engine.core.i18n import N_, _
+from engine.optimize.diagnosis.local_checks import Terrain
+from engine.optimize.diagnosis.stationary_kinds import Shape
+from engine.optimize.diagnosis.stopping import Reason
+from engine.optimize.history import Trace
+from engine.optimize.precision import VALUE_NOISE
+
+NEAR = 1e-6  # the relative error that counts as converged
+NEAR_BY_ROUNDING = 1e-5  # the same, when rounding in the formula allows no better
+NEAR_BY_RULE = 1e-3  # the same, when the user's own tolerance ended the run
+STILL = 1e-9  # of the point's size; a path no longer than this has not moved
+
+
+class Outcome(StrEnum):
+    CONVERGED = auto()
+    STEP_LIMIT = auto()
+    OSCILLATING = auto()
+    DIVERGED = auto()
+    NOT_A_MINIMUM = auto()
+    UNDEFINED = auto()
+    STOPPED = auto()
+
+    @property
+    def label(self) -> str:
+        return _(_LABELS[self])
+
+
+_LABELS = {
+    Outcome.CONVERGED: N_("converged"),
+    Outcome.STEP_LIMIT: N_("not converged"),
+    Outcome.OSCILLATING: N_("oscillating"),
+    Outcome.DIVERGED: N_("diverged"),
+    Outcome.NOT_A_MINIMUM: N_("not a minimum"),
+    Outcome.UNDEFINED: N_("undefined"),
+    Outcome.STOPPED: N_("stopped"),
+}
+
+
+class Cause(Enum):
+    """Finer than the outcome: each has its own explanation."""
+
+    MINIMUM = Outcome.CONVERGED, auto()
+    SLOW = Outcome.STEP_LIMIT, auto()
+    STALLED = Outcome.STEP_LIMIT, auto()
+    BOUNCING = Outcome.OSCILLATING, auto()
+    OVERSHOOT = Outcome.DIVERGED, auto()
+    BOTTOMLESS = Outcome.DIVERGED, auto()
+    FALSE_BOTTOM = Outcome.NOT_A_MINIMUM, auto()
+    BAD_START = Outcome.UNDEFINED, auto()
+    LEFT_DOMAIN = Outcome.UNDEFINED, auto()
+    DOMAIN_EDGE = Outcome.UNDEFINED, auto()
+    LOOSE_RULE = Outcome.STOPPED, auto()
+    INTERRUPTED = Outcome.STOPPED, auto()
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The facts of how a run ended, which a Verdict then puts into words."""
+
+    cause: Cause
+    error: float = np.inf  # relative; against the exact minimum where there is one
+    shape: Shape | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.cause.value[0]
+
+
+def diagnose(
+    terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool, exact: Vector | None
+) -> Ending:
+    """Tries each explanation of an ending, from the plainest to the vaguest.
+
+    `recent` is the last few consecutive steps, and x the answer. `typed` says that the rate is the
+    user's, which alone can overshoot. `exact` is the only minimum, where one is known.
+    """
+    if reason is Reason.STOPPED:
+        return Ending(Cause.INTERRUPTED)
+    if reason is Reason.BLEW_UP or reason is Reason.RAN_AWAY:
+        fell = reason is Reason.RAN_AWAY and recent.values[-1] <= recent.values[0]
+        return Ending(Cause.BOTTOMLESS if fell else Cause.OVERSHOOT)
+    if terrain.is_at_pole(x):
+        return Ending(Cause.BOTTOMLESS)
+    if reason is Reason.UNDEFINED:  # the tip of a cone has no gradient to go on with
+        return _in_a_corner(terrain, x) or Ending(_why_undefined(recent, typed))
+    error = terrain.gap(x) if exact is None else terrain.error(terrain.objective.to_user(x), exact)
+    is_near = error <= _near_enough(reason, can_blame_rounding=not typed and exact is None)
+    return (
+        (is_near and _at_a_stationary_point(terrain, x, error))
+        or _in_a_corner(terrain, x)
+        or Ending(_why_unfinished(terrain, reason, recent, x, typed), error)
+    )
+
+
+def _near_enough(reason: Reason, can_blame_rounding: bool) -> float:
+    if reason is Reason.RULE:
+        return NEAR_BY_RULE
+    return NEAR_BY_ROUNDING if reason is Reason.STUCK and can_blame_rounding else NEAR
+
+
+def _at_a_stationary_point(terrain: Terrain, x: Vector, error: float) -> Ending | None:
+    if not terrain.is_level(x):
+        return None
+    if (shape := terrain.shape(x)) is Shape.MINIMUM:
+        return Ending(Cause.MINIMUM, error, shape) if terrain.turns_uphill(x) else None
+    return Ending(Cause.DOMAIN_EDGE if shape is Shape.EDGE else Cause.FALSE_BOTTOM, error, shape)
+
+
+def _in_a_corner(terrain: Terrain, x: Vector) -> Ending | None:
+    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if terrain.is_lowest_corner(x) else None
+
+
+def _why_undefined(recent: Trace, typed: bool) -> Cause:
+    if not recent.last_step and not np.isfinite(recent.slopes[0]):
+        return Cause.BAD_START
+    if not typed:
+        return Cause.DOMAIN_EDGE
+    return Cause.OVERSHOOT if _grows(recent) else Cause.LEFT_DOMAIN
+
+
+def _why_unfinished(
+    terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool
+) -> Cause:
+    if typed and _grows(recent):
+        return Cause.OVERSHOOT
+    if typed and _bounces(recent, reason is Reason.STUCK):
+        return Cause.BOUNCING
+    if terrain.falls_forever(x):
+        return Cause.BOTTOMLESS
+    if terrain.is_at_edge(x):
+        return Cause.DOMAIN_EDGE
+    return {Reason.RULE: Cause.LOOSE_RULE, Reason.LIMIT: Cause.SLOW}.get(reason, Cause.STALLED)
+
+
+def _grows(recent: Trace) -> bool:
+    """Whether each of the last steps rose, and by more than the one before."""
+    rises = np.diff(recent.values[-12:])
+    return bool(len(rises) and rises[0] > 0 and (np.diff(rises) > 0).all())
+
+
+def _bounces(recent: Trace, is_stuck: bool) -> bool:
+    """Whether the run goes to and fro without getting lower."""
+    values, slopes, points = recent.values, recent.slopes, recent.points
+    path = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
+    if len(recent) < 3:
+        return bool(path > STILL * np.abs(points).max() and values[-1] >= values[0])
+    half = len(recent) // 2
+    to_and_fro = np.linalg.norm(points[-1] - points[0]) < 0.4 * path
+    still_falling = (values[2:] < values[:-2] - VALUE_NOISE * np.abs(values[2:])).all()
+    dying_down = slopes[half:].mean() < 0.7 * slopes[:half].mean()
+    return bool(to_and_fro and (is_stuck or not (still_falling or dying_down)))

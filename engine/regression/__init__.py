@@ -1,1 +1,0 @@
-"""Least squares, its inference, and the loss as an Objective."""

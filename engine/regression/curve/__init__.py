@@ -1,1 +1,0 @@
-"""Nonlinear least squares: any model, fitted to a table."""

@@ -1,0 +1,230 @@
+"""Draws in a plot's own numbers. It thins what it is given to the pixels, so size costs little."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from engine.core.arrays import Matrix, Vector
+from gui.look.theme import faded, theme
+from gui.plots.canvas.scales import Linear
+
+Colour = str | QColor
+FAR = 20_000  # pixels; Qt is slow on lines that reach much further out of view
+FINE = 150  # points; a longer line gets a thin pen while it moves, as wide ones are slow
+
+_SQUARE = np.array([[0, 0], [-1, 0], [0, -1], [-1, -1]])
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A series as it stands on the screen, for the pointer to find."""
+
+    name: str
+    pixels: Matrix
+    x: Vector
+    y: Vector
+    is_scatter: bool
+
+
+def polygon(pixels: Matrix) -> QPolygonF:
+    made = pg.functions.create_qpolygonf(len(pixels))
+    if len(pixels):  # an empty one has no memory to write to
+        pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+    return made
+
+
+def pen(colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
+    made = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.BevelJoin)
+    if dashed:
+        made.setDashPattern([5 / width, 4 / width])
+    return made
+
+
+class Ink:
+    def __init__(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        spans: Sequence[Sequence[float]],
+        rulers: tuple[Linear, Linear],
+        hurried: bool = False,
+    ):
+        """`spans` are the visible ranges of x and y, as places on their rulers."""
+        self.painter, self.area, self.hurried = painter, area, hurried
+        self.spans, self._rulers = spans, rulers
+        self.drawn: list[Drawn] = []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def across(self, count: int) -> Vector:
+        """Values of x that span the view evenly."""
+        left, right = self.spans[0]
+        return self._rulers[0].value(left + np.arange(count) * ((right - left) / (count - 1)))
+
+    def pixels(self, x: ArrayLike, y: ArrayLike) -> Matrix:
+        (left, right), (bottom, top) = self.spans
+        x, y = np.atleast_1d(self._rulers[0].place(x), self._rulers[1].place(y))
+        pixels = np.empty((len(x), 2))
+        pixels[:, 0] = (x - left) / (right - left) * self.area.width()
+        pixels[:, 1] = (top - y) / (top - bottom) * self.area.height()
+        # Far points are drawn in towards the view, which keeps the direction of their lines.
+        if not np.abs(pixels).max(initial=0) < FAR:
+            pixels /= np.maximum(np.abs(pixels).max(axis=1, keepdims=True) / FAR, 1)
+        return pixels
+
+    def series(
+        self, x: Vector, y: Vector, colour: Colour, name: str = "", width: float = 1.8
+    ) -> None:
+        """A line whose x only rises. Each column of pixels keeps its lowest and highest value."""
+        columns = max(int(self.area.width()), 2)
+        edges = x.searchsorted(self.across(columns))
+        first, last = max(edges[0] - 1, 0), edges[-1] + 1
+        x, y = x[first:last], y[first:last]
+        if len(x) > 2 * columns:
+            starts = np.unique(np.clip(np.append(0, edges - first), 0, len(x) - 1))
+            low, high = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)
+            falls = y[starts] > y[np.append(starts[1:], len(y)) - 1]
+            pairs = np.where(falls, [high, low], [low, high])
+            x, y = np.append(np.repeat(x[starts], 2), x[-1]), np.append(pairs.T.ravel(), y[-1])
+        self.line(x, y, colour, name, width)
+
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: Colour,
+        name: str = "",
+        width: float = 1.8,
+        dashed: bool = False,
+    ) -> None:
+        """NaN makes a gap."""
+        pixels = self._noted(name, x, y)
+        pieces, travel = [pixels], np.abs(pixels[1:] - pixels[:-1]).sum()
+        if np.isnan(travel):
+            sound = np.isfinite(pixels.sum(axis=1))
+            pieces = np.split(pixels, np.flatnonzero(np.diff(sound)) + 1)[int(not sound[0]) :: 2]
+            travel = sum(np.abs(np.diff(piece, axis=0)).sum() for piece in pieces)
+        is_heavy = travel > 12 * self.area.width() or (self.hurried and len(pixels) > FINE)
+        self.painter.setPen(pen(colour, min(width, 1.0) if is_heavy else width, dashed))
+        # A solid block of zigzags gains nothing from smoothing.
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(travel < 10_000))
+        for piece in pieces:
+            self.painter.drawPolyline(polygon(piece))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def dots(
+        self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", size: float = 6
+    ) -> None:
+        pixels = self._noted(name, x, y, is_scatter=True)
+        pixels = pixels[np.isfinite(pixels).all(axis=1)]
+        if len(pixels) <= 250:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+            self.painter.setBrush(QColor(colour))
+            for px, py in pixels.tolist():
+                self.painter.drawEllipse(QPointF(px, py), size / 2, size / 2)
+            return
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.setPen(pen(colour))
+        # Four single pixels are much faster than one wider point.
+        self.painter.drawPoints(polygon((pixels + _SQUARE[:, None]).reshape(-1, 2)))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def marker(
+        self, x: float, y: float, colour: Colour, name: str = "", hollow: bool = False
+    ) -> None:
+        (px, py), *_ = self._noted(name, [x], [y]).tolist()
+        if np.isfinite(px + py):
+            self.painter.setPen(pen(colour if hollow else theme().panel, 1.8 if hollow else 1.2))
+            self.painter.setBrush(QColor(theme().panel if hollow else colour))
+            self.painter.drawEllipse(QPointF(px, py), 5.5, 5.5)
+
+    def cross(self, x: float, y: float, name: str, colour: Colour) -> None:
+        (px, py), *_ = self._noted(name, [x], [y]).tolist()
+        if np.isfinite(px + py):
+            self.painter.setPen(pen(colour, 1.6))
+            self.painter.drawLine(QLineF(px - 5, py - 5, px + 5, py + 5))
+            self.painter.drawLine(QLineF(px - 5, py + 5, px + 5, py - 5))
+
+    def arrow(self, x: float, y: float, dx: float, dy: float, colour: Colour) -> None:
+        """Of one length on the screen, whatever the size of (dx, dy)."""
+        (left, right), (bottom, top) = self.spans
+        way = np.array([dx / (right - left), -dy / (top - bottom)]) * self.area.size().toTuple()
+        way, tail = way / np.hypot(*way), self.pixels(x, y)[0]
+        if np.isfinite(way + tail).all():
+            side, tip = np.array([-way[1], way[0]]), tail + 42 * way
+            self.painter.setPen(pen(colour, 1.6))
+            self.painter.drawPolyline(polygon(np.array([tail, tip - 6 * way])))
+            self.painter.setBrush(QColor(colour))
+            head = [tip, tip - 8 * way + 3.5 * side, tip - 8 * way - 3.5 * side]
+            self.painter.drawPolygon(polygon(np.array(head)))
+
+    def level(self, y: float, colour: Colour, name: str = "") -> None:
+        x = self.across(40)
+        self.line(x, np.full(len(x), y), colour, name, 1.0, dashed=True)
+
+    def upright(self, x: float, colour: Colour) -> None:
+        px = self._column(x)
+        self.painter.setPen(pen(colour, 1.0, dashed=True))
+        self.painter.drawLine(QLineF(px, 0, px, self.area.height()))
+
+    def zone(self, low: float, high: float, colour: Colour, name: str = "") -> None:
+        """Shades a range of x, and names it where there is room."""
+        left, right = max(self._column(low), 0), min(self._column(high), self.area.width())
+        if right > left:
+            self.painter.fillRect(
+                QRectF(left, 0, right - left, self.area.height()), faded(colour, 0.12)
+            )
+            if self.painter.fontMetrics().horizontalAdvance(name) < right - left:
+                self.text((left + right) / 2, 10, name, colour, align=0.5, backed=False)
+
+    def band(self, x: Vector, low: Vector, high: Vector, colour: Colour) -> None:
+        pixels = self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1]))
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(faded(colour, 0.16))
+        self.painter.drawPolygon(polygon(pixels[np.isfinite(pixels).all(axis=1)]))
+
+    def text(
+        self, px: float, py: float, text: str, colour: Colour, align: float = 0, backed: bool = True
+    ) -> None:
+        """In pixels, centred on py. `align` is 0 to start at px and 1 to end there."""
+        if not np.isfinite(px + py):
+            return
+        metrics = self.painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(self.area.width() - 12))
+        width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
+        left = min(max(px - align * width, 0), self.area.width() - width)
+        box = QRectF(left, py - height / 2, width, height)
+        if backed:
+            self.painter.fillRect(box, faded(theme().panel, 0.75))
+        self.painter.setPen(QColor(colour))
+        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def legend(
+        self,
+        entries: Sequence[tuple[str, Colour]],
+        right: bool = True,
+        low: bool = False,
+        under: str = "",
+    ) -> None:
+        height = self.painter.fontMetrics().height()
+        lines = [(f"● {name}", colour) for name, colour in entries]
+        lines += [(under, theme().text)] * bool(under)
+        top = self.area.height() - 4 - height * len(lines) if low else 4
+        for place, (text, colour) in enumerate(lines):
+            px = self.area.width() - 4 if right else 4
+            self.text(px, top + height * (place + 0.5), text, colour, align=right)
+
+    def _column(self, x: float) -> float:
+        left, right = self.spans[0]
+        share = (float(self._rulers[0].place(x)) - left) / (right - left)
+        return float(np.clip(share * self.area.width(), -FAR, FAR))
+
+    def _noted(self, name: str, x: ArrayLike, y: ArrayLike, is_scatter: bool = False) -> Matrix:
+        pixels = self.pixels(x, y)
+        if name and len(pixels):
+            self.drawn.append(Drawn(name, pixels, np.asarray(x), np.asarray(y), is_scatter))
+        return pixels

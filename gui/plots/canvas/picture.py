@@ -1,0 +1,155 @@
+"""A view that can leave the window: as a PNG, as an SVG, or by the clipboard."""
+
+import math
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from engine.core.atomic import atomic
+from engine.core.errors import InputError
+from engine.core.i18n import _
+from engine.optimize.methods.registry import Method
+from gui.look.theme import method_colour, theme
+from gui.look.widgets import ask_where_to_save, message_box
+from gui.parts.view import View
+from gui.state.controller import Controller
+
+KEY = QSize(112, 16)  # one entry of the key under an exported race
+
+
+class Picture(View):
+    shows_every_method = (
+        False  # so that an export, which lacks the form, needs a key to the colours
+    )
+
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.setMinimumSize(200, 130)
+        self.small_font = QFont(self.font())
+        self.small_font.setPixelSize(11)  # in pixels, so that an export keeps the proportions
+        self.is_exporting = False
+        self._backdrop: tuple[Hashable, QImage] | None = None
+
+    @property
+    def page_size(self) -> QSize:
+        return self.size()
+
+    @property
+    def export_size(self) -> QSize:
+        rows = math.ceil(len(self._key()) / max(self.page_size.width() // KEY.width(), 1))
+        return self.page_size + QSize(0, rows * KEY.height())
+
+    @property
+    def viewpoint(self) -> Any:
+        """How the user has zoomed or turned it, which another picture of its kind can take."""
+
+    @viewpoint.setter
+    def viewpoint(self, viewpoint: Any) -> None: ...
+
+    def paint_page(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def reset_view(self) -> None:
+        """Undoes the user's zooming."""
+
+    def paint_cached(
+        self, painter: QPainter, size: QSizeF, key: Hashable, paint: Callable[[QPainter], None]
+    ) -> None:
+        """Paints what does not move only when `key` changes."""
+        if self.is_exporting:
+            paint(painter)
+            return
+        ratio = self.devicePixelRatioF()
+        key = (key, size.toTuple(), ratio)
+        if self._backdrop is None or self._backdrop[0] != key:
+            image = self._blank(size, ratio)
+            with QPainter(image) as own:
+                own.setFont(painter.font())
+                paint(own)
+            self._backdrop = key, image
+        painter.drawImage(0, 0, self._backdrop[1])
+
+    def image(self, scale: float = 3) -> QImage:
+        image = self._blank(QSizeF(self.export_size), scale)
+        with QPainter(image) as painter:
+            self._export(painter)
+        image.setDevicePixelRatio(1)
+        return image
+
+    def save(self, path: Path) -> None:
+        buffer = QBuffer()
+        if path.suffix.lower() == ".svg":
+            svg = QSvgGenerator()
+            svg.setOutputDevice(buffer)
+            svg.setSize(self.export_size)
+            svg.setViewBox(QRect(0, 0, *self.export_size.toTuple()))
+            svg.setResolution(self.logicalDpiX())
+            svg.setTitle(self.accessibleName())
+            with QPainter(svg) as painter:
+                painter.fillRect(QRectF(svg.viewBox()), QColor(theme().panel))
+                self._export(painter)
+        else:
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        with atomic(path) as draft:
+            draft.write_bytes(buffer.data().data())
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setImage(self.image())
+
+    def ask_to_save(self, suffix: str) -> None:
+        if path := ask_where_to_save(self.window(), self.accessibleName() + suffix, _("Pictures")):
+            try:
+                self.save(path)
+            except InputError as error:
+                message_box(self.window(), str(error), QMessageBox.Icon.Warning).open()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        menu.addAction(_("Copy picture"), self.copy)
+        menu.addAction(_("Save as PNG…"), lambda: self.ask_to_save(".png"))
+        menu.addAction(_("Save as SVG…"), lambda: self.ask_to_save(".svg"))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.addAction(_("Reset the view"), self.reset_view)
+        menu.addSeparator()
+        self.fill_menu(menu)
+        menu.popup(event.globalPos())
+
+    def paint_notice(self, painter: QPainter, area: QRectF) -> None:
+        painter.setPen(QColor(theme().muted))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.notice)
+
+    def _export(self, painter: QPainter) -> None:
+        self.is_exporting = True
+        try:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_page(painter)
+        finally:
+            self.is_exporting = False
+        painter.setFont(self.small_font)
+        across = max(self.page_size.width() // KEY.width(), 1)
+        for place, method in enumerate(self._key()):
+            line, column = divmod(place, across)
+            painter.setPen(QColor(method_colour(method.key)))
+            left, base = (
+                8 + column * KEY.width(),
+                self.page_size.height() + line * KEY.height() + 11,
+            )
+            painter.drawText(left, base, f"● {method.name}")
+
+    def _key(self) -> list[Method]:
+        lanes = self.frame.race.lanes if self.frame and self.shows_every_method else []
+        return [lane.method for lane in lanes] if len(lanes) > 1 else []
+
+    def _blank(self, size: QSizeF, ratio: float) -> QImage:
+        image = QImage((size * ratio).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(QColor(theme().panel))
+        return image

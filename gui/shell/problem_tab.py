@@ -1,0 +1,90 @@
+"""One tab: the form beside the transport, the pictures, the verdict and the tables."""
+
+from importlib import import_module
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from gui.form.problem_form import ProblemForm
+from gui.look.widgets import card, column, scrolling
+from gui.parts.view_tabs import Deck
+from gui.plots.canvas.picture import Picture
+from gui.shell.data_panel import DataPanel
+from gui.shell.note_card import NoteCard
+from gui.shell.transport import Transport
+from gui.shell.verdict_bar import VerdictBar
+from gui.state.controller import Controller
+from gui.tabs import Layout
+
+GAP = 6
+
+
+class ProblemTab(QSplitter):
+    def __init__(self, controller: Controller):
+        super().__init__(childrenCollapsible=False, handleWidth=GAP)
+        self.controller = controller
+        layout: Layout = import_module(f"gui.tabs.{controller.key}").LAYOUT
+        self.data = DataPanel(controller, layout.downloads) if controller.page.source else None
+        self.form = ProblemForm(controller, layout.editors, self.data)
+        side = card()
+        side.setLayout(column(scrolling(self.form), margin=1))
+        side.setMinimumWidth(max(290, self.fontMetrics().horizontalAdvance("0" * 39)))
+
+        self.note = NoteCard(controller)
+        self.transport = Transport(controller)
+        self.picture_row = QSplitter(childrenCollapsible=False, handleWidth=GAP)
+        self.decks = [Deck(controller, views) for _share, views in layout.pictures]
+        for deck in self.decks:
+            self.picture_row.addWidget(deck)
+        self.picture_row.setSizes([1000 * share for share, _views in layout.pictures])
+        self.verdict_bar = VerdictBar(controller)
+        self.tables = Deck(controller, layout.tables)
+        lower = QWidget()
+        lower.setLayout(column(self.verdict_bar, self.tables, spacing=GAP))
+        self.stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
+        self.stage.addWidget(self.picture_row)
+        self.stage.addWidget(lower)
+        self._heights = [100 * layout.height, 100 * (100 - layout.height)]
+        self.stage.setSizes(self._heights)
+        main = QWidget()
+        main.setLayout(body := column(self.note, self.transport, self.stage, spacing=GAP))
+        body.setStretch(2, 1)
+
+        self.addWidget(side)
+        self.addWidget(main)
+        self.setStretchFactor(1, 1)
+        self.setSizes([side.minimumWidth(), 4000])
+        for deck in (*self.decks, self.tables):
+            deck.enlarged.connect(self._enlarge)
+        self.note.refresh()
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """Those in view."""
+        decks = (*self.decks, self.tables)
+        return [each for deck in decks for each in deck.findChildren(Picture) if each.isVisible()]
+
+    def arrangement(self) -> dict[str, list[int]]:
+        splitters = {"side": self, "pictures": self.picture_row, "stage": self.stage}
+        sizes = {name: splitter.sizes() for name, splitter in splitters.items()}
+        views = [deck.bar.currentIndex() for deck in (*self.decks, self.tables)]
+        return {name: each for name, each in sizes.items() if all(each)} | {"views": views}
+
+    def arrange(self, saved: dict[str, list[int]]) -> None:
+        for name, splitter in {
+            "side": self,
+            "pictures": self.picture_row,
+            "stage": self.stage,
+        }.items():
+            if len(saved.get(name, ())) == splitter.count():
+                splitter.setSizes(saved[name])
+        for deck, index in zip((*self.decks, self.tables), saved.get("views", ()), strict=False):
+            deck.bar.setCurrentIndex(index)
+
+    def _enlarge(self) -> None:
+        decks = [*self.decks, self.tables]
+        restores = any(deck.isHidden() for deck in decks)
+        for deck in decks:
+            deck.setVisible(restores or deck is self.sender())
+        self.picture_row.setVisible(restores or self.sender() is not self.tables)
+        self.stage.setSizes(self._heights if restores else [10_000, 1])

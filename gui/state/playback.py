@@ -1,0 +1,195 @@
+"""One race in time: running, pausing, stepping, and the step that the views show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+
+from engine.optimize.history import Trace
+from engine.optimize.race import Lane, Race
+from engine.problems.base import Problem
+from engine.problems.fitting import FittingProblem
+from engine.problems.result import Result, RunResult
+from gui.state.worker import AUTO, Worker
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that a view draws from."""
+
+    problem: Problem[Any]
+    race: Race
+    step: int
+    lane: Lane  # the one in focus
+    moving: bool  # more frames follow at once, so a view may draw more cheaply
+    result: Result | None  # once the race has ended
+
+    @cached_property
+    def standing(self) -> Result:
+        """The race at this step. At its end, this is the very result that exports read."""
+        if self.result and self.step >= self.result.step:
+            return self.result
+        minima = [run.minimum for run in self.result.runs] if self.result else []
+        return self.problem.standing(self.race, self.step, minima)
+
+    @property
+    def run(self) -> RunResult:
+        """The one in focus, at this step."""
+        return self.standing.runs[self.race.lanes.index(self.lane)]
+
+    def floor_of(self, lane: Lane) -> float | None:
+        """The lowest value of the valley that this lane is in, as far as it is known."""
+        if self.result is None:
+            return self.problem.floor
+        return self.problem.floor_at(self.result.runs[self.race.lanes.index(lane)].minimum)
+
+    def trace(self, lane: Lane) -> Trace:
+        return lane.history.trace.up_to(self.step)
+
+    def drawn(self, lane: Lane, step: float) -> Trace:
+        """Every kept step for a picture at rest, and enough for the eye while a race moves."""
+        trace = lane.history.trace.up_to(step)
+        return trace.sampled(max(600 // len(self.race.lanes), 160)) if self.moving else trace
+
+    def path(self, lane: Lane) -> Trace:
+        """The steps to draw on a map, so far. A crowd of methods gets fewer each."""
+        return self.trace(lane).sampled(
+            400 if lane is self.lane or len(self.race.lanes) < 4 else 160
+        )
+
+
+def fitting(frame: Frame) -> FittingProblem[Any]:
+    """The problem of a view that only the fitting tabs use."""
+    assert isinstance(frame.problem, FittingProblem)
+    return frame.problem
+
+
+class Playback(QObject):
+    moved = Signal()  # the frame changed
+    changed = Signal()  # a run began, paused or ended
+
+    def __init__(self, parent: QObject):
+        super().__init__(parent)
+        self.problem: Problem[Any] | None = None
+        self.race: Race | None = None
+        self.result: Result | None = None
+        self.step = 0
+        self.focus = 0
+        self.speed = AUTO
+        self.has_run = False
+        self._worker: Worker | None = None
+        self._follows = True  # whether the shown step keeps up with the worker
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._catch_up)
+
+    @property
+    def is_active(self) -> bool:
+        """Whether there is a run to pause, resume or stop."""
+        return self._worker is not None and not self._worker.is_stopping
+
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None and self.is_active and not self._worker.paused
+
+    @property
+    def frame(self) -> Frame | None:
+        if self.problem is None or self.race is None:
+            return None
+        lane = self.race.lanes[min(self.focus, len(self.race.lanes) - 1)]
+        return Frame(self.problem, self.race, self.step, lane, self.is_running, self.result)
+
+    def load(self, problem: Problem[Any], race: Race) -> None:
+        """Shows a race at its start, and forgets the one before."""
+        self.abandon()
+        self.problem, self.race, self.step = problem, race, 0
+        self.focus = self.focus if self.focus < len(race.lanes) else 0
+        self._announce()
+
+    def replay(self, result: Result) -> None:
+        """Shows a race that has already ended."""
+        self.load(result.problem, result.race)
+        self.has_run, self.result = True, result
+
+    def abandon(self) -> None:
+        if self._worker:
+            self._worker.abandon()
+        self._worker, self.has_run, self.result = None, False, None
+        self._clock.stop()
+
+    def play(self, paused: bool = False) -> None:
+        if self._worker:
+            self._worker.paused = paused
+        elif self.problem and self.race and not self.has_run:
+            self.has_run = True
+            self._worker = Worker(self.problem, self.race, self.speed, paused)
+            self._worker.on_finished = self._finished
+            self._worker.launch()
+            # In milliseconds. A crowd takes longer to draw, and the worker must keep its half.
+            self._clock.start(18 if len(self.race.lanes) < 5 else 29)
+        self._follows = True
+        self._announce()
+
+    def pause(self) -> None:
+        if self._worker and not self._worker.paused:
+            self._worker.paused = True
+            self._announce()
+
+    def step_once(self) -> None:
+        """Forward through the record if the timeline was moved back; otherwise one new step."""
+        if self.race and self.step < self.race.step and not self._follows:
+            longest = max(
+                (lane.history.trace for lane in self.race.lanes), key=lambda t: t.last_step
+            )
+            self.seek(int(longest.steps[len(longest.up_to(self.step))]))
+            return
+        self.play(paused=True)
+        if self._worker:
+            self._worker.step_once()
+
+    def stop(self) -> None:
+        if self._worker:
+            self._follows = True
+            self._worker.stop()
+            self.changed.emit()
+
+    def seek(self, step: int) -> None:
+        if self.race:
+            self.pause()
+            self.step = max(0, min(step, self.race.step))
+            self._follows = self.step == self.race.step
+            self.moved.emit()
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        if self._worker:
+            self._worker.speed = speed
+
+    def set_focus(self, index: int) -> None:
+        if self.race and index != self.focus and 0 <= index < len(self.race.lanes):
+            self.focus = index
+            self._announce()
+
+    def _catch_up(self) -> None:
+        assert self._worker and self.race
+        with self._worker.giving_way():
+            if self._follows and self.step != self.race.step:
+                self.step = self.race.step
+                self.moved.emit()
+                QCoreApplication.sendPostedEvents()  # scenes mark what has changed
+                QCoreApplication.sendPostedEvents()  # and that is painted
+
+    def _finished(self) -> None:
+        assert self._worker and self.race
+        worker, self._worker = self._worker, None
+        self._clock.stop()
+        self.result = worker.result
+        if self._follows:
+            self.step = self.race.step
+        self._announce()
+        if worker.error:
+            raise worker.error
+
+    def _announce(self) -> None:
+        self.changed.emit()
+        self.moved.emit()
