@@ -8,12 +8,12 @@ from unittest.mock import patch
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.surface import Solid
 
 # Contours reach the painter through `pixels`, and all that a surface shows through `place`.
 RECORDED = {
-    Ink: "line dots marker cross arrow band level upright zone text pixels",
+    DataPainter: "line dots marker cross arrow band level upright zone text pixels",
     Solid: "place",
 }
 

@@ -85,10 +85,12 @@ def run(tab):
 
 def show(tab, title):
     """Turns to the view with this title."""
-    deck = next(deck for deck in (*tab.decks, tab.tables) if title in deck.titles)
-    deck.bar.setCurrentIndex(deck.titles.index(title))
+    view_tabs = next(
+        view_tabs for view_tabs in (*tab.picture_tabs, tab.tables) if title in view_tabs.titles
+    )
+    view_tabs.bar.setCurrentIndex(view_tabs.titles.index(title))
     settle()
-    return deck.view
+    return view_tabs.view
 
 
 def turn_to(window, key):

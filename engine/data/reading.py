@@ -14,7 +14,7 @@ from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.progress import Progress
 from engine.core.table import Column, Table
-from engine.data.cells.column_format import Habits, Style, choose_style
+from engine.data.cells.column_format import ColumnFormat, Habits, choose_style
 from engine.data.cells.column_reader import ColumnReader
 from engine.data.cells.earlier_file import habits_like, with_percent_doubt
 from engine.data.cells.labels import is_index, label_trait
@@ -28,8 +28,8 @@ from engine.data.structure.layout import find_layout
 from engine.data.structure.ledger import Ledger
 from engine.data.structure.names import headings, is_unit_row, letter, unique
 from engine.data.structure.other_tables import tables_above
-from engine.data.structure.rows import Body, Rule
-from engine.data.structure.side_notes import find_jottings
+from engine.data.structure.rows import Body, RowRule
+from engine.data.structure.side_notes import find_side_notes
 from engine.data.structure.summaries import Summaries
 from engine.data.structure.summary_labels import group_word, is_summary_label
 from engine.data.structure.transpose import TurnedGrid, check_turnable
@@ -42,7 +42,7 @@ _SAMPLE_CELLS = 20_000
 class Reading:
     """Turns the raw cells of one Grid into a Table and its Receipt.
 
-    It finds the table among the first rows, and chooses a Style for each column from a sample of
+    It finds the table among the first rows, and chooses a format for each column from a sample of
     them. It then reads the whole Grid, ends the table where another begins, and leaves out notes
     and totals. If a whole column proves its sample wrong, the Grid is read again. All that is left
     out goes into a Ledger, from which the Receipt is written.
@@ -102,7 +102,7 @@ class Reading:
         columns = (Column(c.name, c.style.kind, c.values, c.name in labels) for c in self.columns)
         return Table(name, tuple(columns), self.numbers), self._receipt(labels)
 
-    def _read(self, styles: dict[str, Style]) -> None:
+    def _read(self, styles: dict[str, ColumnFormat]) -> None:
         self.columns = []  # frees an earlier reading first
         self.ledger = Ledger()
         self._read_cells(list(styles.values()))
@@ -184,7 +184,7 @@ class Reading:
         for reason, rows in misfits.items():
             self.ledger.add_rows(reason, rows)
         end = int(np.searchsorted(self.numbers, end_row))
-        rules: list[Rule] = [(partial(np.arange, end, len(self.numbers)), "below")]
+        rules: list[RowRule] = [(partial(np.arange, end, len(self.numbers)), "below")]
         for reason in ("header", "note"):
             numbers = sorted(number for number, own in later.reasons.items() if own == reason)
             rules.append((partial(np.searchsorted, self.numbers, numbers), reason))
@@ -192,7 +192,7 @@ class Reading:
         self._keep(body)
         return end
 
-    def _sift(self, body: Body, rules: Sequence[Rule]) -> None:
+    def _sift(self, body: Body, rules: Sequence[RowRule]) -> None:
         for positions, reason in body.sift(rules):
             rows = (body.row(int(at)) for at in positions)
             self.ledger.add(reason, len(positions), ((row.number, "", row.text) for row in rows))
@@ -205,7 +205,7 @@ class Reading:
                 column.keep(body.kept)
                 self.progress(1)
 
-    def _read_cells(self, styles: Sequence[Style]) -> None:
+    def _read_cells(self, styles: Sequence[ColumnFormat]) -> None:
         expected = self.grid.height
         capacity = min(expected + expected // 3, MAX_CELLS // self.width)  # unused room is free
         self.columns = [
@@ -227,14 +227,14 @@ class Reading:
         self.numbers = numbers.values
 
     def _drop_columns(self) -> None:
-        """Empty columns, and jottings beside the table."""
+        """Empty columns, and notes beside the table."""
         kept: list[ColumnReader] = []
-        jottings = find_jottings(self.columns, self.given_names) - set(self.kinds)
+        side_notes = find_side_notes(self.columns, self.given_names) - set(self.kinds)
         for column, given in zip(self.columns, self.given_names, strict=True):
             if not column.count_filled():
                 if given:
                     self.ledger.add("empty_column", 1, [(None, column.name, "")])
-            elif column.name in jottings:
+            elif column.name in side_notes:
                 filled = np.flatnonzero(~column.blank()).tolist()
                 self._list_cells("beside", column, [*filled, *column.odd])
             else:
@@ -245,7 +245,7 @@ class Reading:
         cells = ((int(self.numbers[at]), column.name, column.text(at)) for at in positions)
         self.ledger.add(reason, len(positions), cells)
 
-    def _revise(self, styles: dict[str, Style]) -> None:
+    def _revise(self, styles: dict[str, ColumnFormat]) -> None:
         """The first rows can mislead: all on days up to the 12th, say, or all blank."""
         odd_before = {column.name: len(column.odd) for column in self.columns}
         revised = {

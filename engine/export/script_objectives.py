@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix
 from engine.core.i18n import _
-from engine.export.source import Writer, array, comment, identifiers, listed, literal
+from engine.export.source import CodeWriter, array, comment, identifiers, listed, literal
 from engine.formula.formula import Formula
 from engine.formula.program import Program
 from engine.models.curve.loss import CurveLoss
@@ -66,7 +66,10 @@ def _formula(formula: Formula, visited: Matrix) -> Listing:
     # Far out, the derivative of 1/(1 + eˣ) is ∞/∞ unless the exponent is capped, as the app does.
     plain = Program(formula.gradient, formula.variables).on_arrays(*visited.T)
     overflows = any(np.isnan(slope).any() for slope in plain)
-    value, slopes = Writer([formula.expression], names), Writer(formula.gradient, names, overflows)
+    value, slopes = (
+        CodeWriter([formula.expression], names),
+        CodeWriter(formula.gradient, names, overflows),
+    )
     gradient = f"return np.array({listed(slopes.results, 4)})"
     return Listing(
         [
@@ -146,8 +149,8 @@ def _curve(problem: CurveFitting) -> Listing:
     ]
     formula = Formula(model.right)
     partials = dict(zip(formula.variables, formula.gradient, strict=True))
-    value = Writer([formula.expression], names)
-    slopes = Writer([partials[name] for name in problem.names], names)
+    value = CodeWriter([formula.expression], names)
+    slopes = CodeWriter([partials[name] for name in problem.names], names)
     paragraphs = [
         "y = data[:, -1]",
         function("model(point)", *known, *value.lines, f"return {value.results[0]}"),

@@ -14,7 +14,7 @@ from engine.core.arrays import Matrix
 from engine.formula.algebra import split_exponent
 from engine.formula.functions import FUNCTIONS
 from engine.formula.graph import E, Node, Rational, walk
-from engine.formula.program import Steps, to_float
+from engine.formula.program import Instructions, to_float
 
 WIDTH = 88
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each binds
@@ -83,7 +83,7 @@ class Code(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-class Writer:
+class CodeWriter:
     """Writes expressions as `results`, after `lines` that name their long or recurring parts."""
 
     def __init__(self, expressions: Iterable[Node], names: dict[str, str], caps_exp: bool = False):
@@ -91,7 +91,7 @@ class Writer:
         self.lines: list[str] = []
         self._names, self._caps_exp = names, caps_exp
         self._spare = (name for place in count(1) if (name := f"t{place}") not in names)
-        self._constants = Steps()
+        self._constants = Instructions()
         self._codes: dict[Node, Code] = {}
         uses = Counter(arg for item in walk(expressions) for arg in item.args)
         for item in walk(expressions):

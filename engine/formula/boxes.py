@@ -13,7 +13,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Row:
+class Chain:
     items: tuple["Box", ...]
 
 
@@ -31,7 +31,7 @@ class Scripts:
 
 
 @dataclass(frozen=True)
-class Root:
+class Radical:
     inside: "Box"
     index: str = ""
 
@@ -42,12 +42,12 @@ class Brackets:
     bars: bool = False
 
 
-Box = Text | Row | Ratio | Scripts | Root | Brackets
+Box = Text | Chain | Ratio | Scripts | Radical | Brackets
 
 
 def row(*boxes: Box) -> Box:
     items = [item for box in boxes for item in _items(box)]
-    return items[0] if len(items) == 1 else Row(tuple(items))
+    return items[0] if len(items) == 1 else Chain(tuple(items))
 
 
 def plain_text(box: Box) -> str:
@@ -55,11 +55,13 @@ def plain_text(box: Box) -> str:
     match box:
         case Text(text, style):
             return f" {text} " if style == "operator" else text
-        case Row(items):
+        case Chain(items):
             text = plain_text(items[0])
             for before, item in pairwise(items):
                 piece = plain_text(item)
-                raised = isinstance(before, Root) or (isinstance(before, Scripts) and before.above)
+                raised = isinstance(before, Radical) or (
+                    isinstance(before, Scripts) and before.above
+                )
                 apart = raised or _stands_apart(before) or _stands_apart(item)
                 touching = text[-1] not in " −·∂" and piece[0] not in " ,·"
                 called = is_function(before) and isinstance(item, Brackets)
@@ -73,16 +75,16 @@ def plain_text(box: Box) -> str:
             if isinstance(above, Scripts) and above.above:
                 above = Brackets(above)
             return plain_text(base) + index + (f"^{plain_text(_as_unit(above))}" if above else "")
-        case Root(inside, index):
+        case Radical(inside, index):
             return ("∛" if index else "√") + plain_text(_as_unit(inside))
         case Brackets(inside, bars):
             return f"|{plain_text(inside)}|" if bars else f"({plain_text(inside)})"
 
 
-def slashed(ratio: Ratio) -> Row:
+def slashed(ratio: Ratio) -> Chain:
     """A fraction on one line."""
     loose = any(is_operator(item) or isinstance(item, Ratio) for item in _items(ratio.top))
-    return Row((Brackets(ratio.top) if loose else ratio.top, Text("/"), _as_unit(ratio.bottom)))
+    return Chain((Brackets(ratio.top) if loose else ratio.top, Text("/"), _as_unit(ratio.bottom)))
 
 
 def _as_unit(box: Box) -> Box:
@@ -94,7 +96,7 @@ def _as_unit(box: Box) -> Box:
 
 
 def _items(box: Box) -> tuple[Box, ...]:
-    return box.items if isinstance(box, Row) else (box,)
+    return box.items if isinstance(box, Chain) else (box,)
 
 
 def is_operator(box: Box) -> bool:

@@ -21,7 +21,7 @@ from engine.formula.algebra import parts, simplify
 from engine.formula.functions import SPELLINGS
 from engine.formula.graph import HALF, MINUS_ONE, PI, E, Node, node, number, variable
 from engine.formula.names import GREEK
-from engine.formula.program import Steps
+from engine.formula.program import Instructions
 from engine.formula.tokens import BRACKETS, Token
 
 DEEPEST = 50
@@ -49,7 +49,7 @@ class _Reader:
         self._position = 0
         self._openers: list[str] = []  # one for each level of nesting
         self._spellings: dict[str, str] = {}  # theta and θ are one variable
-        self._constants = Steps()
+        self._constants = Instructions()
         self._uses = Counter(token.text for token in tokens)
 
     @property

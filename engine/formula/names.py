@@ -21,7 +21,7 @@ _KNOWN_WORD = "(?i:{})|{}|pi".format(
 )
 
 
-class Splitter:
+class NameSplitter:
     def __init__(self, main: Collection[str], alone: Collection[str]):
         """`main` names take coefficients, as x does in ax. `alone` stand by themselves nearby."""
         self._main = set(main)

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 from engine.formula.algebra import split_exponent
-from engine.formula.boxes import Box, Brackets, Ratio, Root, Row, Scripts, Text, row
+from engine.formula.boxes import Box, Brackets, Chain, Radical, Ratio, Scripts, Text, row
 from engine.formula.functions import FUNCTIONS
 from engine.formula.graph import E, Node, Rational, node, number, walk
 from engine.formula.names import GREEK
@@ -132,7 +132,7 @@ class Notation:
 
     def _power(self, base: Node, exponent: Node) -> Box:
         if exponent.value in (Fraction(1, 2), Fraction(1, 3)):
-            return Root(self.box(base), "" if exponent.value.denominator == 2 else "3")
+            return Radical(self.box(base), "" if exponent.value.denominator == 2 else "3")
         if base.op.startswith(("sin", "cos", "tan", "sec", "csc", "cot")) and exponent.value in (
             2,
             3,
@@ -178,7 +178,7 @@ def _factors(term: Node) -> Iterator[Node]:
 
 
 def _first(box: Box) -> Box:
-    if isinstance(box, Row):
+    if isinstance(box, Chain):
         return _first(box.items[0])
     return _first(box.base) if isinstance(box, Scripts) else box
 
@@ -191,7 +191,7 @@ def _needs_dot(before: Box, after: Box) -> bool:
     ):
         return True
     if isinstance(left, Text) and left.text[0].isdigit():
-        return isinstance(before, Row)  # 2×10⁹·x
+        return isinstance(before, Chain)  # 2×10⁹·x
     return any(
         isinstance(box, Text) and box.style != "function" and len(box.text) > 1
         for box in (left, right)

@@ -27,7 +27,7 @@ class TooLarge(Exception):
     """Exact work on this would take too long."""
 
 
-class Root(NamedTuple):
+class RealRoot(NamedTuple):
     near: Fraction  # within 2^-100 of it, relatively
     low: Fraction  # no other root lies from here
     high: Fraction  # to here
@@ -79,7 +79,7 @@ def _remainders(left: Polynomial, right: Polynomial) -> list[Polynomial]:
     return chain
 
 
-def real_roots(poly: Polynomial) -> Iterator[Root]:
+def real_roots(poly: Polynomial) -> Iterator[RealRoot]:
     """In rising order. The polynomial has no repeated root."""
     chain = [whole(member) for member in _remainders(poly, polyder(poly))]
     integers = chain[0]
@@ -97,7 +97,7 @@ def real_roots(poly: Polynomial) -> Iterator[Root]:
     while intervals:
         low, at_low, high, at_high = intervals.pop()
         if at_low - at_high == 1:
-            yield Root(_narrowed(integers, low, high), low, high)
+            yield RealRoot(_narrowed(integers, low, high), low, high)
         elif at_low != at_high:
             work += len(chain) // 4 + 1
             if work > _MOST_HALVINGS:
@@ -122,7 +122,7 @@ def _narrowed(integers: list[int], low: Fraction, high: Fraction) -> Fraction:
     raise TooLarge
 
 
-def closed_form(poly: Polynomial, root: Root, others: list[Root]) -> tuple[Fraction, str]:
+def closed_form(poly: Polynomial, root: RealRoot, others: list[RealRoot]) -> tuple[Fraction, str]:
     """The root, exactly if it is rational, and its text if that is short: -1/2, 1 + √2, ∛3."""
     lead, x = abs(whole(poly)[-1]), root.near
 

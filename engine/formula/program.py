@@ -34,7 +34,7 @@ def to_float(value: Rational) -> float:
         return math.inf if value > 0 else -math.inf
 
 
-class Steps:
+class Instructions:
     """Turns nodes into steps. No step is made twice, and constants are worked out at once."""
 
     def __init__(self, names: Sequence[str] = ()):
@@ -113,7 +113,7 @@ class Program:
 
     def __init__(self, expressions: Sequence[Node], names: Sequence[str], caps_exp: bool = False):
         """`caps_exp` is for derivatives: far out, that of 1/(1 + eˣ) is 0, and not ∞/∞."""
-        steps = Steps(names)
+        steps = Instructions(names)
         self._inputs = len(names)
         self._results = [steps.operand(expression) for expression in expressions]
         # Backwards, to drop unused steps and to learn where each array is last needed.

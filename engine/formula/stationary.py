@@ -18,9 +18,9 @@ from engine.formula.formula import Formula
 from engine.formula.graph import Node, fold, number, variable, walk
 from engine.formula.objective import FormulaObjective, least_curvature
 from engine.formula.polynomial import Polynomial, TooLarge, polynomial, product
-from engine.formula.program import Program, Steps, to_float
+from engine.formula.program import Instructions, Program, to_float
 
-Kind = Literal["minimum", "maximum", "neither"]
+PointKind = Literal["minimum", "maximum", "neither"]
 
 MOST_POINTS = 200  # of a numerical search; those nearest the middle of the range are kept
 _CELLS = 4000
@@ -30,7 +30,7 @@ _CELLS = 4000
 class StationaryPoint:
     x: float
     value: float
-    kind: Kind
+    kind: PointKind
     exact_text: str = ""
 
 
@@ -64,7 +64,9 @@ def quadratic_minimum(formula: Formula) -> Vector | None:
         point = {
             variable(n): number(Fraction(v)) for n, v in zip(formula.variables, x, strict=True)
         }
-        slopes = np.array([Steps().operand(slope) for slope in substitute(formula.gradient, point)])
+        slopes = np.array(
+            [Instructions().operand(slope) for slope in substitute(formula.gradient, point)]
+        )
         with np.errstate(all="ignore"):
             step = np.linalg.solve(hessian / scales / scales[:, None], slopes / scales)
             previous, x = x, x - step / scales
@@ -76,7 +78,7 @@ def quadratic_minimum(formula: Formula) -> Vector | None:
     return x
 
 
-def _kind(slope_before: float, slope_after: float) -> Kind:
+def _kind(slope_before: float, slope_after: float) -> PointKind:
     if slope_before == slope_after:
         return "neither"
     return "minimum" if slope_before < slope_after else "maximum"
@@ -111,7 +113,7 @@ def _solve(expression: Node) -> list[StationaryPoint]:
     return [point for point in points if math.isfinite(point.x)]
 
 
-def _vanishes_at(poly: Polynomial, root: exact.Root) -> bool:
+def _vanishes_at(poly: Polynomial, root: exact.RealRoot) -> bool:
     """`poly` divides the polynomial that the root was isolated for."""
     integers = exact.whole(poly)
     return exact.sign_at(integers, root.low) != exact.sign_at(integers, root.high)
@@ -125,7 +127,7 @@ def _is_arithmetic(item: Node) -> bool:
 
 def _as_ratio(expression: Node, divisors: list[Polynomial]) -> tuple[Polynomial, Polynomial]:
     """Numerator and denominator. Adds to `divisors` everything that must not be zero."""
-    one, constants = polynomial(1), Steps()
+    one, constants = polynomial(1), Instructions()
 
     def combine(item: Node, args: list[tuple[Polynomial, ...]]) -> tuple[Polynomial, ...]:
         if item.op == "variable":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.formula.functions import SPELLINGS
-from engine.formula.names import GREEK, Splitter
+from engine.formula.names import GREEK, NameSplitter
 
 LONGEST = 2000
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
@@ -90,7 +90,7 @@ class _Scanner:
         alone = re.findall(r"(?<![A-Za-z])(?:sin(?=t))?([A-Za-z])(?![A-Za-z])", text)
         declared = re.match(r"\s*\w\s*\(([\w\s,]*)\)\s*=", text)
         main = [name for plain, name in self._columns] if columns else [*"xyzt"]
-        self._splitter = Splitter(
+        self._splitter = NameSplitter(
             main + (re.findall("[A-Za-z]+", declared[1]) if declared else []),
             set(alone) - {"e"} | {name for name in main if columns},
         )

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.optimize import history
-from engine.optimize.diagnosis.local_checks import Terrain
+from engine.optimize.diagnosis.local_checks import LocalChecks
 from engine.optimize.diagnosis.outcome import Cause, Ending, diagnose
-from engine.optimize.diagnosis.stopping import Reason, Referee
+from engine.optimize.diagnosis.stopping import Referee, StopReason
 from engine.optimize.history import History, Trace
 from engine.optimize.methods.probe import Probe
 from engine.optimize.methods.registry import METHODS, Method
@@ -34,21 +34,21 @@ class Lane:
         self.batched = method.family == "rate" and race.objective.batch is not None
         noisy = self.batched or method.family == "chance"
         self.limit = settings.steps or _automatic_limit(race.objective, noisy)
-        self._terrain, self._exact = race.terrain, race.exact
+        self._terrain, self._exact = race.checks, race.exact
         self._can_overshoot = method.family == "rate" and self.typed_rate is not None
         self._probe = Probe(race.objective, settings.seed, self.limit, self.batched)
         self._recent = self._measure([(start, np.nan, 0, 0)], 0)
         self.history = History(self._recent, history.BUDGET // len(settings.methods))
-        self._referee = Referee(race.terrain, settings, self._recent, noisy, self._can_overshoot)
+        self._referee = Referee(race.checks, settings, self._recent, noisy, self._can_overshoot)
 
         value, slope = self._recent.values[0], self._recent.slopes[0]
         tuning = settings.tuning_of(method.key)
         if not np.isfinite(value):
             self.ending = Ending(Cause.BAD_START)
         elif not np.isfinite(slope):
-            self.end(Reason.UNDEFINED)
+            self.end(StopReason.UNDEFINED)
         elif slope == 0 and method.family != "chance" and settings.stop != "never":
-            self.end(Reason.ARRIVED)
+            self.end(StopReason.ARRIVED)
         elif self.typed_rate is None:
             self._steps = method.on_auto(method.rule, self._probe, start, tuning)
         else:
@@ -65,9 +65,9 @@ class Lane:
         began, probe, done = time.perf_counter(), self._probe, self._recent.last_step
         count = min(count, self.limit - done)
         taken = [(x, rate, probe.values, probe.gradients) for x, rate in islice(self._steps, count)]
-        reason = Reason.STUCK if len(taken) < count else None
+        reason = StopReason.STUCK if len(taken) < count else None
         if done + len(taken) == self.limit:
-            reason = Reason.LIMIT
+            reason = StopReason.LIMIT
         if taken:
             block = self._measure(taken, done + 1)
             if end := self._referee.first_end(block, self.method.wanders):
@@ -79,7 +79,7 @@ class Lane:
             self.end(reason)
         self.seconds += time.perf_counter() - began
 
-    def end(self, reason: Reason) -> None:
+    def end(self, reason: StopReason) -> None:
         x = self.answer().points[-1]
         self.ending = diagnose(
             self._terrain, reason, self._recent, x, self._can_overshoot, self._exact
@@ -116,7 +116,7 @@ class Race:
     ):
         """`exact` is the only minimum, in the user's units. It judges a run and never guides it."""
         self.objective, self.start, self.settings, self.exact = objective, start, settings, exact
-        self.terrain = Terrain(objective, start)
+        self.checks = LocalChecks(objective, start)
         self.lanes = [Lane(self, METHODS[key]) for key in settings.methods]
         # Judging a block costs as much as dozens of cheap steps.
         self._stride = self._least = 48 if objective.cost < 3 else 8 if objective.cost < 100 else 1
@@ -150,7 +150,7 @@ class Race:
     def stop(self) -> None:
         for lane in self.lanes:
             if not lane.ending:
-                lane.end(Reason.STOPPED)
+                lane.end(StopReason.STOPPED)
 
 
 def _automatic_limit(objective: Objective, noisy: bool) -> int:

@@ -157,7 +157,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
         is_astray = ending.cause is Cause.MINIMUM and run.value > self.floor * (1 + 1e-6)
-        if not is_astray or race.terrain.error(run.point, self.reference) < 1e-3:
+        if not is_astray or race.checks.error(run.point, self.reference) < 1e-3:
             return verdict
         reason = _("But this is only a local minimum: least squares found a better fit.")
         fix = Fix(_("Search for a start"), {"start": ()})

@@ -111,7 +111,7 @@ class FittingProblem(Problem[T]):
 
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
-        digits = digits_of(race.terrain.error(run.point, self.reference))
+        digits = digits_of(race.checks.error(run.point, self.reference))
         agreement = ngettext(
             "It agrees with least squares to {digits} digit.",
             "It agrees with least squares to {digits} digits.",

@@ -108,7 +108,7 @@ class FunctionProblem(Problem[F]):
             place = f"({', '.join(self.names)}) = {place}"
         message, digits = _("It ended at {point}, where f = {value}."), 0
         if ending.outcome is Outcome.CONVERGED:
-            digits = digits_of(max(ending.error, race.terrain.blur(run.point)))
+            digits = digits_of(max(ending.error, race.checks.blur(run.point)))
             message = (
                 _("The minimum is at {point}, where f = {value}; right to {digits} digits.")
                 if self.objective.is_quadratic

@@ -23,9 +23,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from engine.formula.boxes import (
     Box,
     Brackets,
+    Chain,
+    Radical,
     Ratio,
-    Root,
-    Row,
     Scripts,
     Text,
     is_function,
@@ -119,7 +119,7 @@ def _shape(box: Box, em: float, tight: bool = False) -> _Shape:
             shape = _text(text, style == "italic", round(em))
             gap = _space(em * (0.06 if tight else 0.22))
             return _beside([gap, shape, gap]) if style == "operator" else shape
-        case Row(items):
+        case Chain(items):
             return _beside(_spaced(items, em, tight))
         case Ratio(top, bottom):
             if tight:  # stacked, it would be too small to read
@@ -146,7 +146,7 @@ def _shape(box: Box, em: float, tight: bool = False) -> _Shape:
                     (_shape(lowered, small, True), core.width, (0.28 if raised else 0.2) * em)
                 )
             return _placed(max(x + shape.width for shape, x, _ in pieces) + 0.04 * em, *pieces)
-        case Root(inside, index):
+        case Radical(inside, index):
             return _root(_shape(inside, em, tight), index, em, line)
         case Brackets(inside, bars):
             shape = _shape(inside, em, tight)
@@ -215,7 +215,7 @@ def _opened(box: Box, em: float, room: float) -> list[tuple[_Shape, int]]:
     whole = _shape(box, em)
     if whole.width > room:
         match box:
-            case Row(items):
+            case Chain(items):
                 pieces = []
                 for item, shape in zip(items, _spaced(items, em), strict=True):
                     inner = _opened(item, em, room) if shape.width > room else [(shape, 0)]
@@ -229,12 +229,12 @@ def _opened(box: Box, em: float, room: float) -> list[tuple[_Shape, int]]:
                 return [(left, 1), *_opened(inside, em, room - em), (right, 3)]
             case Ratio():
                 return _opened(slashed(box), em, room)
-            case Root(inside, index):
+            case Radical(inside, index):
                 return _opened(Scripts(Brackets(inside), Text(f"1/{index or 2}")), em, room)
-            case Scripts(base, Row() as raised, lowered) if _shape(raised, em).width > room:
-                flat = Row((Scripts(base, None, lowered), Text("^"), Brackets(raised)))
+            case Scripts(base, Chain() as raised, lowered) if _shape(raised, em).width > room:
+                flat = Chain((Scripts(base, None, lowered), Text("^"), Brackets(raised)))
                 return _opened(flat, em, room)
-            case Scripts(Brackets() as base, Text() | Row() as raised):
+            case Scripts(Brackets() as base, Text() | Chain() as raised):
                 return [*_opened(base, em, room), (_shape(Scripts(Text(""), raised), em), 3)]
     return [(whole, 0)]
 

@@ -15,7 +15,7 @@ from gui.state.controller import Controller
 Views = Mapping[str, Callable[[Controller], View]]  # by title, marked with N_
 
 
-class Deck(QFrame):
+class ViewTabs(QFrame):
     enlarged = Signal()
 
     def __init__(self, controller: Controller, views: Views):

@@ -1,1 +1,1 @@
-"""Plots. Each draws itself afresh from a Frame, with an Ink."""
+"""Plots. Each draws itself afresh from a Frame, with a DataPainter."""

@@ -8,7 +8,7 @@ from engine.core.numerals import rounded
 from engine.core.wording import told_apart
 from engine.optimize.race import Lane
 from gui.look.theme import method_colour, theme
-from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.painter import DataPainter, Drawn
 from gui.plots.canvas.scales import Linear
 from gui.plots.progress import StepPlot
 from gui.state.controller import Controller
@@ -44,26 +44,26 @@ class CoefficientPlot(StepPlot):
         self._reaches = np.maximum(misses.max(axis=0), 1e-9 * np.abs(_goals(frame)) + 1e-300)
         return 0.5 - len(self._reaches), 0.6
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        names, right = told_apart(frame.problem.names, 26), ink.area.width() - 14
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
+        names, right = told_apart(frame.problem.names, 26), painter.area.width() - 14
         for place, goal in enumerate(_goals(frame)):
-            ink.level(-place, theme().muted)
-            py = ink.pixels(0, -place)[0, 1] - 10
-            ink.text(
+            painter.level(-place, theme().muted)
+            py = painter.pixels(0, -place)[0, 1] - 10
+            painter.text(
                 right, py, f"{names[place]} → {rounded(goal, 5)}", theme().text, 1, backed=False
             )
         if len(names) > MOST_TERMS:
             note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
-            ink.text(right, ink.area.height() - 7, note, theme().muted, 1)
+            painter.text(right, painter.area.height() - 7, note, theme().muted, 1)
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         steps, self._values = self.curve(frame, frame.lane, frame.step)
         goals, colour = _goals(frame), method_colour(frame.lane.method.key)
         misses = (self._values - goals) / np.resize(self._reaches, len(goals))
         heights = SWING * np.clip(misses, -1, 1) - np.arange(len(goals))
         for name, course in zip(frame.problem.names, heights.T, strict=False):
-            ink.line(steps, course, colour, name)
-        ink.dots(np.full(len(goals), steps[-1]), heights[-1], colour, size=7)
+            painter.line(steps, course, colour, name)
+        painter.dots(np.full(len(goals), steps[-1]), heights[-1], colour, size=7)
 
     def describe(self, drawn: Drawn, index: int) -> str:
         value = self._values[index, round(-drawn.y[index])]

@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 from engine.core.arrays import Matrix, Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
-from engine.optimize.explain.surface_grid import Relief, survey
+from engine.optimize.explain.surface_grid import SurfaceGrid, survey
 from gui.look.theme import faded, method_colour, theme
-from gui.plots.canvas.painter import Ink, pen, polygon
+from gui.plots.canvas.painter import DataPainter, pen, polygon
 from gui.plots.canvas.plot import Plot, Span
 from gui.plots.curve import typed_from_pixel
 from gui.plots.plane import Plane, shades
@@ -29,21 +29,21 @@ class Contours:
     bands: list[list[Matrix]]  # for each level from the top down, the outlines of all below it
 
 
-def trace_contours(relief: Relief) -> Contours:
+def trace_contours(grid: SurfaceGrid) -> Contours:
     import contourpy
 
-    levels = relief.levels()
+    levels = grid.levels()
     if len(levels) < 2:
         return Contours([])
     tracer = contourpy.contour_generator(
-        relief.x, relief.y, relief.heights, fill_type="ChunkCombinedOffset"
+        grid.x, grid.y, grid.heights, fill_type="ChunkCombinedOffset"
     )
     bands = []
     for level in levels[:0:-1]:
         (points,), (offsets,) = cast(Any, tracer.filled(-np.inf, level))
         bands.append([] if points is None else np.split(points, offsets[1:-1]))
     if sum(map(len, bands)) > MOST_RINGS:
-        return trace_contours(Relief(relief.x[::2], relief.y[::2], relief.heights[::2, ::2]))
+        return trace_contours(SurfaceGrid(grid.x[::2], grid.y[::2], grid.heights[::2, ::2]))
     return Contours(bands)
 
 
@@ -89,45 +89,45 @@ class ContourPlot(Plot):
         if not self._remap.isActive():
             self._remap.start(250 if self.frame and self.frame.moving else 0)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        bands, painter = self.found.bands if self.found else [], ink.painter
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
+        bands, qt_painter = self.found.bands if self.found else [], painter.qt_painter
         outlines = []
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for rings, shade in zip(bands, shades(np.linspace(1, 0, len(bands))), strict=True):
             path = QPainterPath()
             for ring in rings:
-                outlines.append(polygon(ink.pixels(*ring.T)))
+                outlines.append(polygon(painter.pixels(*ring.T)))
                 path.addPolygon(outlines[-1])
-            painter.fillPath(path, QColor(*shade.round().astype(int).tolist()))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(pen(faded(theme().text, 0.2)))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+            qt_painter.fillPath(path, QColor(*shade.round().astype(int).tolist()))
+        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        qt_painter.setPen(pen(faded(theme().text, 0.2)))
+        qt_painter.setBrush(Qt.BrushStyle.NoBrush)
         for outline in outlines:
-            painter.drawPolyline(outline)
+            qt_painter.drawPolyline(outline)
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, pair = frame.problem, list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
             points = problem.on_map(frame.path(lane).points)
             colour = method_colour(lane.method.key)
             x, y = points[:, pair].T
             if lane.method.wanders:  # its leaps would scribble over the map
-                ink.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.method.name, size=3)
+                painter.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.method.name, size=3)
             else:
-                ink.line(x, y, colour, lane.method.name)
+                painter.line(x, y, colour, lane.method.name)
             if lane is frame.lane:
-                ink.dots(x[:60], y[:60], colour, size=4.5)
+                painter.dots(x[:60], y[:60], colour, size=4.5)
                 dx, dy = -problem.mapped.gradient(points[-1])[pair]
                 if frame.trace(lane).slopes[-1] > 1e-4 * frame.trace(lane).slopes[0]:
-                    ink.arrow(x[-1], y[-1], dx, dy, theme().text)
-            ink.marker(x[-1], y[-1], colour, lane.method.name)
+                    painter.arrow(x[-1], y[-1], dx, dy, theme().text)
+            painter.marker(x[-1], y[-1], colour, lane.method.name)
         if problem.reference is not None:
             across, up = problem.mapped.from_user(problem.reference)[pair]
-            ink.cross(across, up, _("Minimum"), theme().text)
+            painter.cross(across, up, _("Minimum"), theme().text)
         across, up = problem.on_map(frame.race.start)[pair]
-        ink.marker(across, up, theme().text, _("Start"), hollow=True)
+        painter.marker(across, up, theme().text, _("Start"), hollow=True)
         if not frame.race.step and not self.is_exporting:
-            ink.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
+            painter.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
 
     def clicked(self, x: float, y: float, pixel: QPointF) -> None:
         assert self.frame

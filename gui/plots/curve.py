@@ -9,7 +9,7 @@ from engine.core.arrays import Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
 from gui.look.theme import faded, method_colour, theme
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import REACH, Plot, Span, span_of
 from gui.plots.canvas.scales import Linear, Stretched
 from gui.plots.progress import in_drawing_order
@@ -66,34 +66,36 @@ class CurvePlot(Plot):
         heights = y[near & (np.abs(y - upper) < 3 * (upper - floor))]
         return (low, high), span_of([floor, upper, y[0]], heights, margin=0.12)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        x = ink.across(int(2 * ink.area.width()) + 2)
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
+        x = painter.across(int(2 * painter.area.width()) + 2)
         y = self._values(frame, x)
-        ink.line(x, np.where(self._breaks(frame, x, y, ink), np.nan, y), theme().text, "f", 1.5)
+        painter.line(
+            x, np.where(self._breaks(frame, x, y, painter), np.nan, y), theme().text, "f", 1.5
+        )
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         objective, start = frame.problem.objective, frame.race.start
         for lane in in_drawing_order(frame):
             trace, colour = frame.trace(lane).sampled(TRAIL), method_colour(lane.method.key)
             x, y = trace.points[:, 0], trace.values
             if lane.method.family != "chance":
-                ink.line(x, y, faded(colour, 0.6), width=1.2)
+                painter.line(x, y, faded(colour, 0.6), width=1.2)
             is_crowded = len(frame.race.lanes) > 3 and lane is not frame.lane
             shown = slice(-20 if is_crowded else 0, None)
-            ink.dots(x[shown], y[shown], faded(colour, 0.75), lane.method.name, size=5)
+            painter.dots(x[shown], y[shown], faded(colour, 0.75), lane.method.name, size=5)
             if lane is frame.lane:
-                run = 0.13 * np.diff(ink.spans[0]) * np.array([-1, 1])
+                run = 0.13 * np.diff(painter.spans[0]) * np.array([-1, 1])
                 slope = objective.gradient(trace.points[-1])[0]
-                ink.line(x[-1] + run, y[-1] + slope * run, colour, width=1.2, dashed=True)
-            ink.marker(x[-1], y[-1], colour, lane.method.name)
+                painter.line(x[-1] + run, y[-1] + slope * run, colour, width=1.2, dashed=True)
+            painter.marker(x[-1], y[-1], colour, lane.method.name)
         height = objective.value(start)
-        height = height if np.isfinite(height) else sum(ink.spans[1]) / 2
-        ink.marker(start[0], height, theme().text, _("Start"), hollow=True)
-        self._handle = ink.pixels(start[0], height)[0]
+        height = height if np.isfinite(height) else sum(painter.spans[1]) / 2
+        painter.marker(start[0], height, theme().text, _("Start"), hollow=True)
+        self._handle = painter.pixels(start[0], height)[0]
         if not frame.race.step and not self.is_exporting:
-            is_right = self._handle[0] > ink.area.width() / 2
+            is_right = self._handle[0] > painter.area.width() / 2
             px = self._handle[0] + (-10 if is_right else 10)
-            ink.text(px, self._handle[1], _("Start: drag me"), theme().muted, is_right)
+            painter.text(px, self._handle[1], _("Start: drag me"), theme().muted, is_right)
 
     def grabs(self, pixel: QPointF) -> bool:
         return bool(np.hypot(*(self._handle - pixel.toTuple())) < REACH)
@@ -111,9 +113,9 @@ class CurvePlot(Plot):
     def _values(self, frame: Frame, x: Vector) -> Vector:
         return frame.problem.objective.values(x[:, None])
 
-    def _breaks(self, frame: Frame, x: Vector, y: Vector, ink: Ink) -> Vector:
+    def _breaks(self, frame: Frame, x: Vector, y: Vector, painter: DataPainter) -> Vector:
         """Where the curve jumps: halving an interval shrinks a steep rise, but not a jump."""
-        height = np.diff(ink.spans[1])
+        height = np.diff(painter.spans[1])
         suspects = np.flatnonzero(np.abs(np.diff(y)) > height / 50)
         low, high, at_low, at_high = x[suspects], x[suspects + 1], y[suspects], y[suspects + 1]
         for _halving in range(14 if len(suspects) else 0):

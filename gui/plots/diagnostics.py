@@ -15,7 +15,7 @@ from engine.models.linear.model import LinearModel
 from gui.look.theme import faded, theme
 from gui.look.widgets import column, label, row
 from gui.parts.view import View
-from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.painter import DataPainter, Drawn
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.state.controller import Controller
 from gui.state.playback import Frame
@@ -74,20 +74,20 @@ class CloudPlot(Plot):
         assert self.found
         return self.found.spans
 
-    def guides(self, ink: Ink, inference: Inference) -> None:
-        ink.level(0, theme().muted)
+    def guides(self, painter: DataPainter, inference: Inference) -> None:
+        painter.level(0, theme().muted)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         assert self.found
-        self.guides(ink, linear(frame).inference)
-        ink.dots(self.found.x, self.found.y, faded(theme().accent, 0.75), self.accessibleName())
+        self.guides(painter, linear(frame).inference)
+        painter.dots(self.found.x, self.found.y, faded(theme().accent, 0.75), self.accessibleName())
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         assert self.found
         for place in np.flatnonzero(self.found.rows == self.chosen):
-            ink.marker(self.found.x[place], self.found.y[place], theme().bad, hollow=True)
+            painter.marker(self.found.x[place], self.found.y[place], theme().bad, hollow=True)
         if not self.is_exporting:
-            ink.text(2, 8, self.accessibleName(), theme().text)
+            painter.text(2, 8, self.accessibleName(), theme().text)
 
     def describe(self, drawn: Drawn, index: int) -> str:
         assert self.found and self.frame
@@ -101,20 +101,22 @@ class CloudPlot(Plot):
 
 
 class QuantilePlot(CloudPlot):
-    def guides(self, ink: Ink, inference: Inference) -> None:
-        ink.line(ink.spans[0], ink.spans[0], theme().muted, width=1, dashed=True)
+    def guides(self, painter: DataPainter, inference: Inference) -> None:
+        painter.line(painter.spans[0], painter.spans[0], theme().muted, width=1, dashed=True)
 
 
 class LeveragePlot(CloudPlot):
-    def guides(self, ink: Ink, inference: Inference) -> None:
-        super().guides(ink, inference)
-        leverage = ink.across(120)
+    def guides(self, painter: DataPainter, inference: Inference) -> None:
+        super().guides(painter, inference)
+        leverage = painter.across(120)
         for distance in (0.5, 1):
             reach = np.sqrt(distance * inference.fit.design.size * (1 - leverage) / leverage)
             for side in (reach, -reach):
-                ink.line(leverage, side, faded(theme().bad, 0.7), width=1, dashed=True)
-            px, py = ink.pixels(leverage[-1], -reach[-1])[0]
-            ink.text(px, py, _("Cook's distance {value}").format(value=distance), theme().bad, 1)
+                painter.line(leverage, side, faded(theme().bad, 0.7), width=1, dashed=True)
+            px, py = painter.pixels(leverage[-1], -reach[-1])[0]
+            painter.text(
+                px, py, _("Cook's distance {value}").format(value=distance), theme().bad, 1
+            )
 
 
 class DiagnosticsView(View):

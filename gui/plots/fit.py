@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.i18n import _
 from gui.look.theme import faded, method_colour, theme
-from gui.plots.canvas.painter import Drawn, Ink
+from gui.plots.canvas.painter import DataPainter, Drawn
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.progress import in_drawing_order
 from gui.state.playback import Frame, fitting
@@ -21,11 +21,13 @@ class RowPlot(Plot):
             return text
         return text + "\n" + _("Row {row}").format(row=rows[index])
 
-    def note_sample(self, ink: Ink, frame: Frame) -> None:
+    def note_sample(self, painter: DataPainter, frame: Frame) -> None:
         shown, used = len(fitting(frame).model.points.y), len(fitting(frame).model.dataset.training)
         if shown < used:
             note = _("{shown:,} of {count:,} rows drawn").format(shown=shown, count=used)
-            ink.text(ink.area.width() - 2, ink.area.height() - 10, note, theme().muted, 1)
+            painter.text(
+                painter.area.width() - 2, painter.area.height() - 10, note, theme().muted, 1
+            )
 
 
 class FitPlot(RowPlot):
@@ -46,38 +48,38 @@ class FitPlot(RowPlot):
         self.name_axes(points.input, points.target)
         return span_of(points.x), wide
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         problem, look = fitting(frame), theme()
         points = problem.model.points
         if points.x is None:
-            ink.line(ink.spans[0], ink.spans[0], look.muted, width=1, dashed=True)
+            painter.line(painter.spans[0], painter.spans[0], look.muted, width=1, dashed=True)
             exact = problem.model.fitted(problem.reference)
-            ink.dots(exact, points.y, faded(look.muted, 0.35), _("Least squares"), size=10)
+            painter.dots(exact, points.y, faded(look.muted, 0.35), _("Least squares"), size=10)
         else:
-            x = ink.across(400)
+            x = painter.across(400)
             if band := problem.model.band(x, problem.settings.level):
-                ink.band(x, *band, look.muted)
-            ink.dots(points.x, points.y, faded(look.muted, 0.8), _("Data"))
+                painter.band(x, *band, look.muted)
+            painter.dots(points.x, points.y, faded(look.muted, 0.8), _("Data"))
             exact = problem.model.curve(problem.reference, x)
-            ink.line(x, exact, look.text, _("Least squares"), width=1, dashed=True)
+            painter.line(x, exact, look.text, _("Least squares"), width=1, dashed=True)
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, points = fitting(frame), fitting(frame).model.points
         lanes = in_drawing_order(frame)
         for lane in lanes if points.x is not None or len(points.y) <= 50 else lanes[-1:]:
             point, colour = problem.point(lane, frame.step), method_colour(lane.method.key)
             if points.x is None:
-                ink.dots(problem.model.fitted(point), points.y, colour, lane.method.name)
+                painter.dots(problem.model.fitted(point), points.y, colour, lane.method.name)
             else:
-                x = ink.across(140)
-                ink.line(x, problem.model.curve(point, x), colour, lane.method.name, 2.2)
+                x = painter.across(140)
+                painter.line(x, problem.model.curve(point, x), colour, lane.method.name, 2.2)
         if points.x is None:
             method = frame.lane.method
-            ink.legend(
+            painter.legend(
                 [(method.name, method_colour(method.key)), (_("Least squares"), theme().muted)],
                 right=False,
             )
-        self.note_sample(ink, frame)
+        self.note_sample(painter, frame)
 
 
 class ResidualPlot(RowPlot):
@@ -94,10 +96,10 @@ class ResidualPlot(RowPlot):
         reach = least * 2 ** np.ceil(np.log2(max(np.nanmax(np.abs(now), initial=0) / least, 1.01)))
         return span_of(exact if points.x is None else points.x), span_of([-reach, reach])
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, points, method = fitting(frame), fitting(frame).model.points, frame.lane.method
         x = problem.model.fitted(problem.reference) if points.x is None else points.x
         misses = points.y - problem.model.fitted(problem.point(frame.lane, frame.step))
-        ink.level(0, theme().muted)
-        ink.dots(x, misses, method_colour(method.key), method.name)
-        self.note_sample(ink, frame)
+        painter.level(0, theme().muted)
+        painter.dots(x, misses, method_colour(method.key), method.name)
+        self.note_sample(painter, frame)

@@ -6,7 +6,7 @@ from engine.core.arrays import Vector
 from engine.core.i18n import _
 from engine.optimize.race import Lane
 from gui.look.theme import method_colour, theme
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.canvas.scales import Linear, Log, LogSteps, Whole
 from gui.state.playback import Frame, fitting
@@ -52,12 +52,12 @@ class StepPlot(Plot):
         ends = [f(curve) for curve in curves for f in (np.fmin.reduce, np.fmax.reduce)]
         return span_of(self.axes[1].ruler.place([*ends, *self.also_shown(frame)]))
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         for lane in self.lanes(frame):
             steps, values = self.curve(frame, lane, frame.step)
             colour = method_colour(lane.method.key)
-            ink.series(steps, values, colour, lane.method.name)
-            ink.dots(steps[-1:], values[-1:], colour, size=7)
+            painter.series(steps, values, colour, lane.method.name)
+            painter.dots(steps[-1:], values[-1:], colour, size=7)
 
 
 def in_drawing_order(frame: Frame) -> list[Lane]:
@@ -85,10 +85,12 @@ class ValuePlot(StepPlot):
             return []
         return [max(floor, self._lowest(frame)) if frame.problem.table else floor]
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         for floor in self.also_shown(frame):
-            _named_level(ink, floor, _("Least squares") if frame.problem.table else _("Minimum"))
-        super().paint(ink, frame)
+            _named_level(
+                painter, floor, _("Least squares") if frame.problem.table else _("Minimum")
+            )
+        super().paint(painter, frame)
 
     def _lowest(self, frame: Frame) -> float:
         """Where a logarithmic axis ends, when the fit is exact and its loss is 0."""
@@ -112,9 +114,9 @@ class HeldOutPlot(StepPlot):
     def also_shown(self, frame: Frame) -> list[float]:
         return [float(self._loss(frame, fitting(frame).reference))]
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
-        _named_level(ink, self.also_shown(frame)[0], _("Least squares"))
-        super().paint(ink, frame)
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
+        _named_level(painter, self.also_shown(frame)[0], _("Least squares"))
+        super().paint(painter, frame)
 
     def _loss(self, frame: Frame, points: Vector) -> Vector:
         problem = fitting(frame)
@@ -122,10 +124,10 @@ class HeldOutPlot(StepPlot):
         return problem.model.held_out_mse(points) * problem.loss_factor
 
 
-def _named_level(ink: Ink, y: float, name: str) -> None:
-    ink.level(y, theme().muted, name)
-    py = ink.pixels(0, y)[0, 1]
-    ink.text(ink.area.width() - 8, py + (-11 if py > 22 else 11), name, theme().muted, 1)
+def _named_level(painter: DataPainter, y: float, name: str) -> None:
+    painter.level(y, theme().muted, name)
+    py = painter.pixels(0, y)[0, 1]
+    painter.text(painter.area.width() - 8, py + (-11 if py > 22 else 11), name, theme().muted, 1)
 
 
 class GapPlot(StepPlot):

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF
 
 from engine.core.i18n import N_, _
 from engine.core.numerals import rounded
-from engine.optimize.explain.rate_sweep import RateMap, explore, explored_method
+from engine.optimize.explain.rate_sweep import RateSweep, explore, explored_method
 from gui.look.theme import method_colour, theme
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.canvas.scales import Log
 from gui.state.playback import Frame
@@ -19,7 +19,7 @@ ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
 
 class RatePlot(Plot):
     can_be_stale = False  # it is how a new rate is chosen
-    found: RateMap | None
+    found: RateSweep | None
 
     def subject(self, frame: Frame) -> Hashable:
         settings = frame.problem.settings
@@ -39,22 +39,22 @@ class RatePlot(Plot):
         steps = span_of(np.log10(self.found.steps), np.log10([self.found.limit * 1.5]))
         return span_of(np.log10(self.found.rates), margin=0), steps
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         assert self.found
         found, look = self.found, theme()
         colours = {"slow": look.warning, "good": look.good, "diverging": look.bad}
         for kind, low, high in found.ranges():
-            ink.zone(low, high, colours[kind], _(ZONES[kind]))
+            painter.zone(low, high, colours[kind], _(ZONES[kind]))
         colour = method_colour(found.method.key)
-        ink.line(found.rates, found.steps, colour, found.method.name)
+        painter.line(found.rates, found.steps, colour, found.method.name)
         if found.best:
-            ink.marker(found.best, float(np.nanmin(found.steps)), colour, _("Best rate"))
+            painter.marker(found.best, float(np.nanmin(found.steps)), colour, _("Best rate"))
             note = _("best near {rate}").format(rate=rounded(found.best, 2))
         else:
             note = _("No rate converges in {count:,} steps.").format(count=found.limit)
-        ink.legend([(found.method.name, colour)], right=False, low=True, under=note)
+        painter.legend([(found.method.name, colour)], right=False, low=True, under=note)
         if rate := frame.problem.settings.rate_of(found.method.key):
-            ink.upright(rate, look.text)
+            painter.upright(rate, look.text)
 
     def clicked(self, x: float, y: float, pixel: QPointF) -> None:
         assert self.found

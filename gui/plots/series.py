@@ -11,7 +11,7 @@ from engine.models.forecast.lags import autocorrelations
 from engine.optimize.race import Race
 from engine.problems.forecast import Forecast
 from gui.look.theme import faded, method_colour, theme
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.canvas.scales import Dates, Linear, Log, LogSteps, Whole
 from gui.state.playback import Frame
@@ -47,23 +47,23 @@ class SeriesPlot(Plot):
             if len(values := forecasting(self.frame).series.values[first:last]):
                 self.box.setYRange(*span_of([values.min(), values.max()]), padding=0)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         problem, look = forecasting(frame), theme()
         if held_out := problem.model.design.held_out:
-            ink.zone(self._days[held_out.rows[0]], self._days[-1], look.warning, _("held out"))
-        ink.series(self._days, problem.series.values, faded(look.muted, 0.6), _("Actual"), 1.2)
+            painter.zone(self._days[held_out.rows[0]], self._days[-1], look.warning, _("held out"))
+        painter.series(self._days, problem.series.values, faded(look.muted, 0.6), _("Actual"), 1.2)
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, method = forecasting(frame), frame.lane.method
-        first, last = np.searchsorted(self._days, ink.spans[0])
+        first, last = np.searchsorted(self._days, painter.spans[0])
         first, last = max(first - 1, problem.settings.lags), min(last + 1, len(self._days))
         most = MOST_PREDICTED // 8 if frame.moving else MOST_PREDICTED
         days = np.arange(first, last, 1 + (last - first) // most)
         if len(days):
             predicted = problem.predicted(problem.point(frame.lane, frame.step), days)
-            ink.series(self._days[days], predicted, method_colour(method.key), method.name, 1.5)
+            painter.series(self._days[days], predicted, method_colour(method.key), method.name, 1.5)
         entries = [(_("Actual"), theme().muted), (_("Predicted"), method_colour(method.key))]
-        ink.legend(entries, right=False)
+        painter.legend(entries, right=False)
 
 
 class BatchPlot(Plot):
@@ -93,7 +93,7 @@ class BatchPlot(Plot):
             np.log10(np.concatenate(y))
         )
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         entries = []
         for (size, (x, y)), colour in zip(
             self._curves(frame).items(), theme().ordered, strict=False
@@ -101,8 +101,8 @@ class BatchPlot(Plot):
             is_full = size == len(forecasting(frame).model.design)
             name = _("all rows") if is_full else _("batch of {size:,}").format(size=size)
             entries.append((name, theme().text if is_full else colour))
-            ink.series(x, y, entries[-1][1], name, 1.4)
-        ink.legend(entries, right=False, low=True)
+            painter.series(x, y, entries[-1][1], name, 1.4)
+        painter.legend(entries, right=False, low=True)
 
     def _curves(self, frame: Frame) -> dict[int, tuple[Vector, Vector]]:
         floor = forecasting(frame).floor
@@ -141,13 +141,13 @@ class AutocorrelationPlot(Plot):
         values, band = self.found
         return (0.3, len(values) + 0.7), span_of(values, [-band, band], margin=0.15)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         assert self.found
         (values, band), look = self.found, theme()
-        ink.band(np.array(ink.spans[0]), np.full(2, -band), np.full(2, band), look.muted)
+        painter.band(np.array(painter.spans[0]), np.full(2, -band), np.full(2, band), look.muted)
         for lag, value in enumerate(values, 1):
-            ink.line([lag, lag], [0, value], look.accent)
-        ink.dots(np.arange(1, len(values) + 1), values, look.accent, _("Autocorrelation"))
-        ink.text(
-            ink.area.width() - 2, 8, _("Noise stays in the band 19 times in 20"), look.muted, 1
+            painter.line([lag, lag], [0, value], look.accent)
+        painter.dots(np.arange(1, len(values) + 1), values, look.accent, _("Autocorrelation"))
+        painter.text(
+            painter.area.width() - 2, 8, _("Noise stays in the band 19 times in 20"), look.muted, 1
         )

@@ -11,10 +11,10 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
 from engine.core.progress import Progress
-from engine.optimize.explain.surface_grid import Relief, survey
+from engine.optimize.explain.surface_grid import SurfaceGrid, survey
 from gui.look.theme import faded, method_colour, theme
 from gui.look.widgets import column, tooltip
-from gui.plots.canvas.painter import Ink, pen, polygon
+from gui.plots.canvas.painter import DataPainter, pen, polygon
 from gui.plots.canvas.picture import Picture
 from gui.plots.canvas.scales import Linear
 from gui.plots.plane import Plane, shades
@@ -29,23 +29,23 @@ HOME = (-0.55, 0.55, 1.0)  # turn, tilt and zoom
 
 
 class Solid:
-    """A Relief fitted into the box. Heights are compressed where a few would dwarf the rest."""
+    """A SurfaceGrid fitted to the box. Heights are compressed where a few would dwarf the rest."""
 
-    def __init__(self, relief: Relief):
-        self.relief = relief
-        known = relief.heights[np.isfinite(relief.heights)]
+    def __init__(self, grid: SurfaceGrid):
+        self.grid = grid
+        known = grid.heights[np.isfinite(grid.heights)]
         self.low, middle, self.high = map(
             float, np.quantile(known if len(known) else [0], [0, 0.5, 1])
         )
         self.is_compressed = self.high - self.low > 9 * (middle - self.low) > 0
         self._knee = (middle - self.low) / 20
-        self.corners = self.place(*np.meshgrid(relief.x, relief.y), relief.heights)
+        self.corners = self.place(*np.meshgrid(grid.x, grid.y), grid.heights)
 
     def place(self, x: Matrix, y: Matrix, height: Matrix) -> Matrix:
         rise, top = height - self.low, (self.high - self.low) or 1.0
         if self.is_compressed:
             rise, top = np.arcsinh(rise / self._knee), np.arcsinh(top / self._knee)
-        across, up = self.relief.x, self.relief.y
+        across, up = self.grid.x, self.grid.y
         shares = [(x - across[0]) / np.ptp(across), (y - up[0]) / np.ptp(up), rise / top]
         return (2 * np.stack(shares, axis=-1) - 1) * [1, 1, TALL]
 
@@ -109,23 +109,26 @@ class SurfacePlot(Picture):
         return self._stage.size()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setClipRect(self._stage.geometry())
-            self.paint_page(painter)
+        with QPainter(self) as qt_painter:
+            qt_painter.setClipRect(self._stage.geometry())
+            self.paint_page(qt_painter)
 
     @np.errstate(all="ignore")
-    def paint_page(self, painter: QPainter) -> None:
-        painter.setFont(self.small_font)
+    def paint_page(self, qt_painter: QPainter) -> None:
+        qt_painter.setFont(self.small_font)
         solid, frame = self.found, self.frame
         if solid is None or frame is None or self.notice:
-            self.paint_notice(painter, QRectF(self._stage.geometry()))
+            self.paint_notice(qt_painter, QRectF(self._stage.geometry()))
             return
         key = solid, self.turn, self.tilt, self.zoom
         self.paint_cached(
-            painter, QSizeF(self.page_size), key, lambda own: self._paint_solid(own, solid, frame)
+            qt_painter,
+            QSizeF(self.page_size),
+            key,
+            lambda own: self._paint_solid(own, solid, frame),
         )
         # Paths go on top of everything, so that no hill hides them.
-        ink, pair = self._ink(painter), list(self.plane.pair(frame))
+        painter, pair = self._ink(qt_painter), list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
             trace, colour = frame.path(lane), method_colour(lane.method.key)
             points, heights = frame.problem.on_map(trace.points), trace.values
@@ -137,9 +140,9 @@ class SurfacePlot(Picture):
             places[np.abs(places).max(axis=1) > 1.5] = np.nan
             x, y, _depth = self._project(places).T
             if not lane.method.wanders:
-                ink.line(x, y, colour, width=2)
-            ink.marker(x[0], y[0], theme().text, hollow=True)
-            ink.marker(x[-1], y[-1], colour)
+                painter.line(x, y, colour, width=2)
+            painter.marker(x[0], y[0], theme().text, hollow=True)
+            painter.marker(x[-1], y[-1], colour)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()
@@ -175,12 +178,14 @@ class SurfacePlot(Picture):
         )
         self.update(self._stage.geometry())
 
-    def _ink(self, painter: QPainter) -> Ink:
+    def _ink(self, qt_painter: QPainter) -> DataPainter:
         """One whose numbers are pixels."""
         width, height = self.page_size.toTuple()
         hurried = bool(self.frame and self.frame.moving)
         area = QRectF(0, 0, width, height)
-        return Ink(painter, area, [(0, width), (height, 0)], (Linear(), Linear()), hurried)
+        return DataPainter(
+            qt_painter, area, [(0, width), (height, 0)], (Linear(), Linear()), hurried
+        )
 
     def _project(self, places: Matrix) -> Matrix:
         """To pixels across, pixels down, and depth."""
@@ -196,11 +201,11 @@ class SurfacePlot(Picture):
             [width / 2 + 14 + scale * across, height / 2 - 8 - scale * up, depth], axis=-1
         )
 
-    def _paint_solid(self, painter: QPainter, solid: Solid, frame: Frame) -> None:
+    def _paint_solid(self, qt_painter: QPainter, solid: Solid, frame: Frame) -> None:
         base = self._project(np.column_stack([FLOOR, np.full(4, -TALL)]))
-        painter.setPen(pen(theme().border))
-        painter.setBrush(faded(theme().grid, 0.5))
-        painter.drawPolygon(polygon(base[:, :2]))
+        qt_painter.setPen(pen(theme().border))
+        qt_painter.setBrush(faded(theme().grid, 0.5))
+        qt_painter.drawPolygon(polygon(base[:, :2]))
         grid = solid.corners
         quads = np.stack(
             [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2
@@ -214,17 +219,17 @@ class SurfacePlot(Picture):
         screen = self._project(quads)
         order = np.argsort(-screen[:, :, 2].mean(axis=1))
         corners = polygon(screen[order, :, :2].reshape(-1, 2))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # it would show the seams
-        painter.setPen(Qt.PenStyle.NoPen)
+        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # it would show the seams
+        qt_painter.setPen(Qt.PenStyle.NoPen)
         for place, colour in enumerate((colours[order] @ [1 << 16, 1 << 8, 1]).tolist()):
-            painter.setBrush(QColor.fromRgb(colour))
-            painter.drawConvexPolygon(corners.mid(4 * place, 4))
-        self._paint_axes(self._ink(painter), solid, frame, base)
+            qt_painter.setBrush(QColor.fromRgb(colour))
+            qt_painter.drawConvexPolygon(corners.mid(4 * place, 4))
+        self._paint_axes(self._ink(qt_painter), solid, frame, base)
 
-    def _paint_axes(self, ink: Ink, solid: Solid, frame: Frame, base: Matrix) -> None:
-        look, relief, nearest = theme(), solid.relief, FLOOR[base[:, 2].argmin()]
+    def _paint_axes(self, painter: DataPainter, solid: Solid, frame: Frame, base: Matrix) -> None:
+        look, grid, nearest = theme(), solid.grid, FLOOR[base[:, 2].argmin()]
         for axis, (name, values) in enumerate(
-            zip(self.plane.axis_names(frame), (relief.x, relief.y), strict=True)
+            zip(self.plane.axis_names(frame), (grid.x, grid.y), strict=True)
         ):
             ticks = Linear().ticks(values[0], values[-1], 5)
             marks = [
@@ -240,13 +245,13 @@ class SurfacePlot(Picture):
                     np.abs(last - (px, py)) > (6 * len(text) + 8, 11)
                 ).any():  # else, edge on, they pile up
                     last = np.array([px, py])
-                    ink.text(px, py, text, colour, 0.5, backed=False)
+                    painter.text(px, py, text, colour, 0.5, backed=False)
         leftmost = FLOOR[base[:, 0].argmin()]
         x, y, _depth = self._project(np.array([[*leftmost, -TALL], [*leftmost, TALL]])).T
-        ink.line(x, y, look.border, width=1)
+        painter.line(x, y, look.border, width=1)
         lowest = solid.low * (abs(solid.low) > 1e-3 * abs(solid.high))  # the grid just misses a 0
         for py, height in zip(y, (lowest + 0.0, solid.high), strict=True):
-            ink.text(max(x[0] - 2, 46), py - 7, rounded(height), look.muted, 1)
+            painter.text(max(x[0] - 2, 46), py - 7, rounded(height), look.muted, 1)
         name = frame.problem.value_name
         name = _("{name}, log scale").format(name=name) if solid.is_compressed else name
-        ink.text(4, 10, _("Height: {name}").format(name=name), look.text, backed=False)
+        painter.text(4, 10, _("Height: {name}").format(name=name), look.text, backed=False)

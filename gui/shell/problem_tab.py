@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from gui.form.problem_form import ProblemForm
 from gui.look.widgets import card, column, scrolling
-from gui.parts.view_tabs import Deck
+from gui.parts.view_tabs import ViewTabs
 from gui.plots.canvas.picture import Picture
 from gui.shell.data_panel import DataPanel
 from gui.shell.note_card import NoteCard
 from gui.shell.transport import Transport
 from gui.shell.verdict_bar import VerdictBar
 from gui.state.controller import Controller
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
 GAP = 6
 
@@ -23,7 +23,7 @@ class ProblemTab(QSplitter):
     def __init__(self, controller: Controller):
         super().__init__(childrenCollapsible=False, handleWidth=GAP)
         self.controller = controller
-        layout: Layout = import_module(f"gui.tabs.{controller.key}").LAYOUT
+        layout: TabLayout = import_module(f"gui.tabs.{controller.key}").LAYOUT
         self.data = DataPanel(controller, layout.downloads) if controller.page.source else None
         self.form = ProblemForm(controller, layout.editors, self.data)
         side = card()
@@ -33,12 +33,12 @@ class ProblemTab(QSplitter):
         self.note = NoteCard(controller)
         self.transport = Transport(controller)
         self.picture_row = QSplitter(childrenCollapsible=False, handleWidth=GAP)
-        self.decks = [Deck(controller, views) for _share, views in layout.pictures]
-        for deck in self.decks:
-            self.picture_row.addWidget(deck)
+        self.picture_tabs = [ViewTabs(controller, views) for _share, views in layout.pictures]
+        for view_tabs in self.picture_tabs:
+            self.picture_row.addWidget(view_tabs)
         self.picture_row.setSizes([1000 * share for share, _views in layout.pictures])
         self.verdict_bar = VerdictBar(controller)
-        self.tables = Deck(controller, layout.tables)
+        self.tables = ViewTabs(controller, layout.tables)
         lower = QWidget()
         lower.setLayout(column(self.verdict_bar, self.tables, spacing=GAP))
         self.stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
@@ -54,20 +54,25 @@ class ProblemTab(QSplitter):
         self.addWidget(main)
         self.setStretchFactor(1, 1)
         self.setSizes([side.minimumWidth(), 4000])
-        for deck in (*self.decks, self.tables):
-            deck.enlarged.connect(self._enlarge)
+        for view_tabs in (*self.picture_tabs, self.tables):
+            view_tabs.enlarged.connect(self._enlarge)
         self.note.refresh()
 
     @property
     def pictures(self) -> list[Picture]:
         """Those in view."""
-        decks = (*self.decks, self.tables)
-        return [each for deck in decks for each in deck.findChildren(Picture) if each.isVisible()]
+        decks = (*self.picture_tabs, self.tables)
+        return [
+            each
+            for view_tabs in decks
+            for each in view_tabs.findChildren(Picture)
+            if each.isVisible()
+        ]
 
     def arrangement(self) -> dict[str, list[int]]:
         splitters = {"side": self, "pictures": self.picture_row, "stage": self.stage}
         sizes = {name: splitter.sizes() for name, splitter in splitters.items()}
-        views = [deck.bar.currentIndex() for deck in (*self.decks, self.tables)]
+        views = [view_tabs.bar.currentIndex() for view_tabs in (*self.picture_tabs, self.tables)]
         return {name: each for name, each in sizes.items() if all(each)} | {"views": views}
 
     def arrange(self, saved: dict[str, list[int]]) -> None:
@@ -78,13 +83,15 @@ class ProblemTab(QSplitter):
         }.items():
             if len(saved.get(name, ())) == splitter.count():
                 splitter.setSizes(saved[name])
-        for deck, index in zip((*self.decks, self.tables), saved.get("views", ()), strict=False):
-            deck.bar.setCurrentIndex(index)
+        for view_tabs, index in zip(
+            (*self.picture_tabs, self.tables), saved.get("views", ()), strict=False
+        ):
+            view_tabs.bar.setCurrentIndex(index)
 
     def _enlarge(self) -> None:
-        decks = [*self.decks, self.tables]
-        restores = any(deck.isHidden() for deck in decks)
-        for deck in decks:
-            deck.setVisible(restores or deck is self.sender())
+        decks = [*self.picture_tabs, self.tables]
+        restores = any(view_tabs.isHidden() for view_tabs in decks)
+        for view_tabs in decks:
+            view_tabs.setVisible(restores or view_tabs is self.sender())
         self.picture_row.setVisible(restores or self.sender() is not self.tables)
         self.stage.setSizes(self._heights if restores else [10_000, 1])

@@ -13,7 +13,7 @@ from engine.core.arrays import Indices
 from engine.core.i18n import _
 from engine.core.sheet import Sheet
 from engine.core.wording import cut_short
-from engine.optimize.explain.worked_step import working
+from engine.optimize.explain.worked_step import worked_step
 from engine.reports import reporter
 from engine.reports.runs import conclusions, steps_sheet
 from gui.look.theme import method_colour
@@ -135,7 +135,7 @@ class StepsView(TableView):
         step = int(self._steps[place])
         self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))
         self.rule.setText(lane.method.equation)
-        self.sums.setText("\n".join(working(frame.race, lane, problem.names, step)))
+        self.sums.setText("\n".join(worked_step(frame.race, lane, problem.names, step)))
         tell(self.space, problem.working_space)
 
     @property

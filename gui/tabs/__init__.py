@@ -7,7 +7,7 @@ from gui.parts.view_tabs import Views
 
 
 @dataclass(frozen=True)
-class Layout:
+class TabLayout:
     pictures: list[tuple[int, Views]]  # the cards across the top, each with its share of the width
     tables: Views
     editors: Editors = field(default_factory=dict)

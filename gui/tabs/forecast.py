@@ -22,7 +22,7 @@ from gui.state.controller import Controller
 from gui.state.playback import Frame
 from gui.tables.analysis import ReportView
 from gui.tables.views import DataView, ResultsView, StepsView, TableView
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
 
 class TickerEditor(ChoiceEditor):
@@ -100,7 +100,7 @@ class BatchesView(View):
         self.setLayout(row(BatchPlot(controller), RowsSeenPlot(controller)))
 
 
-LAYOUT = Layout(
+LAYOUT = TabLayout(
     pictures=[
         (
             3,

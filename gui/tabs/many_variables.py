@@ -5,9 +5,9 @@ from gui.plots.progress import GapPlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.views import ResultsView, StepsView
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
-LAYOUT = Layout(
+LAYOUT = TabLayout(
     pictures=[
         (6, {N_("Contour map"): ContourPlot}),
         (5, {N_("3-D surface"): SurfacePlot}),

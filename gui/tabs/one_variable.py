@@ -10,7 +10,7 @@ from engine.reports.one_variable import turning_points_sheet
 from gui.form.formula import FormulaEditor
 from gui.look.theme import theme
 from gui.look.widgets import label
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Span
 from gui.plots.curve import CurvePlot
 from gui.plots.progress import GapPlot, ValuePlot
@@ -19,7 +19,7 @@ from gui.state.controller import Controller
 from gui.state.playback import Frame
 from gui.tables.sheet_table import SheetTable
 from gui.tables.views import ResultsView, StepsView
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
 
 class SolvedCurve(CurvePlot):
@@ -50,11 +50,11 @@ class SolvedCurve(CurvePlot):
         super().advance(frame)
         self.controller.share(self.found)
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
-        super().paint_backdrop(ink, frame)
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
+        super().paint_backdrop(painter, frame)
         points = self.found.points if self.found else ()
         for point in points if len(points) < 40 else ():
-            ink.cross(point.x, point.value, _(KINDS[point.kind]), theme().muted)
+            painter.cross(point.x, point.value, _(KINDS[point.kind]), theme().muted)
 
     def _solve(self) -> None:
         if self.frame:
@@ -87,7 +87,7 @@ class ResultsBesideSolution(ResultsView):
             self.solution.show_sheet(turning_points_sheet(found))
 
 
-LAYOUT = Layout(
+LAYOUT = TabLayout(
     pictures=[
         (3, {N_("Function"): SolvedCurve}),
         (2, {N_("Progress"): GapPlot, N_("Value"): ValuePlot, N_("Rate explorer"): RatePlot}),

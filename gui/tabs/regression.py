@@ -12,9 +12,9 @@ from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.analysis import PredictView, ReportView
 from gui.tables.views import DataView, ResultsView, StepsView
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
-LAYOUT = Layout(
+LAYOUT = TabLayout(
     pictures=[
         (1, {N_("Fit"): FitPlot, N_("Contour map"): ContourPlot, N_("3-D surface"): SurfacePlot}),
         (1, {N_("Loss"): ValuePlot, N_("Progress"): GapPlot, N_("Rate explorer"): RatePlot}),

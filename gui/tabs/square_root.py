@@ -8,7 +8,7 @@ from engine.core.i18n import N_, _
 from engine.optimize.race import Lane
 from engine.problems.square_root import SquareRoot
 from gui.look.theme import method_colour, theme
-from gui.plots.canvas.painter import Ink
+from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Span
 from gui.plots.canvas.scales import Linear, Log
 from gui.plots.curve import CurvePlot
@@ -16,7 +16,7 @@ from gui.plots.progress import StepPlot
 from gui.plots.rates import RatePlot
 from gui.state.playback import Frame
 from gui.tables.views import ResultsView, StepsView
-from gui.tabs import Layout
+from gui.tabs import TabLayout
 
 EXACT = 1e-17  # where no error at all is drawn
 
@@ -43,7 +43,7 @@ class ErrorPlot(StepPlot):
     def also_shown(self, frame: Frame) -> list[float]:
         return [EXACT]
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, name = cast(SquareRoot, frame.problem), _("Heron's iteration")
         errors = np.maximum(problem.error(problem.heron()), EXACT)
         errors = (
@@ -51,14 +51,14 @@ class ErrorPlot(StepPlot):
             if frame.race.finished and frame.step >= frame.race.step
             else errors[: frame.step + 1]
         )
-        ink.line(np.arange(len(errors)), errors, theme().text, name, 1.2, dashed=True)
-        ink.dots(np.arange(len(errors)), errors, theme().text, size=4)
-        super().paint(ink, frame)
+        painter.line(np.arange(len(errors)), errors, theme().text, name, 1.2, dashed=True)
+        painter.dots(np.arange(len(errors)), errors, theme().text, size=4)
+        super().paint(painter, frame)
         method = frame.lane.method
-        ink.legend([(method.name, method_colour(method.key)), (name, theme().text)])
+        painter.legend([(method.name, method_colour(method.key)), (name, theme().text)])
 
 
-LAYOUT = Layout(
+LAYOUT = TabLayout(
     pictures=[
         (1, {N_("Double well"): WellPlot}),
         (1, {N_("Error"): ErrorPlot, N_("Rate explorer"): RatePlot}),

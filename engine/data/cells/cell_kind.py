@@ -11,9 +11,9 @@ from engine.data.cells.numbers import parse_number
 from engine.data.cells.units import unit_of
 from engine.data.grid import Raw, Row, is_missing, is_stand_in, text_of
 
-Sort = Literal["blank", "number", "quantity", "date", "word"]  # a quantity has a unit
+CellKind = Literal["blank", "number", "quantity", "date", "word"]  # a quantity has a unit
 
-VALUES: tuple[Sort, ...] = ("number", "quantity", "date")
+VALUES: tuple[CellKind, ...] = ("number", "quantity", "date")
 FIRST_YEAR, LAST_YEAR = 1700, 2100
 
 _YEAR = re.compile(r"(\d{4})(?:年| \[YR\1\])?")  # the World Bank writes "2019 [YR2019]"
@@ -24,7 +24,7 @@ _ATTRIBUTE = re.compile(
 
 
 @lru_cache(maxsize=4096)
-def sort_of(cell: Raw) -> Sort:
+def cell_kind(cell: Raw) -> CellKind:
     if parse_number(cell, ".") is not None or parse_number(cell, ",") is not None:
         return "number"
     if is_missing(cell):
@@ -47,7 +47,7 @@ def is_caption(row: Row) -> bool:
 
 
 def value_places(row: Row) -> list[int]:
-    return [index for index, cell in enumerate(row.cells) if sort_of(cell) in VALUES]
+    return [index for index, cell in enumerate(row.cells) if cell_kind(cell) in VALUES]
 
 
 def year_in(cell: Raw) -> int | None:
@@ -57,17 +57,17 @@ def year_in(cell: Raw) -> int | None:
 
 def is_period(cell: Raw) -> bool:
     """A year, a month such as 202401, or any date."""
-    return year_in(cell) is not None or sort_of(cell) == "date" or is_month(text_of(cell))
+    return year_in(cell) is not None or cell_kind(cell) == "date" or is_month(text_of(cell))
 
 
 def heads(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row names the columns of the rows below it, the first of which has values."""
     if not below or is_caption(row):
         return False
-    if any(sort_of(cell) in VALUES for cell in row.cells):
+    if any(cell_kind(cell) in VALUES for cell in row.cells):
         return names_periods(row, below)
     cells = [text_of(row.cell(index)) for index in value_places(below[0])]
-    names = [cell for cell in cells if sort_of(cell) == "word" and not is_stand_in(cell)]
+    names = [cell for cell in cells if cell_kind(cell) == "word" and not is_stand_in(cell)]
     is_title = row.filled == below[0].filled[:1] and len(below[0].filled) > 1
     are_alike = len(set(names)) == 1 < len(names)  # as in "Ann, ill, ill"
     return len(names) * 2 >= len(cells) > 0 and not is_title and not are_alike
@@ -75,7 +75,7 @@ def heads(row: Row, below: Sequence[Row]) -> bool:
 
 def names_periods(row: Row, below: Sequence[Row]) -> bool:
     """As in "Region, 2019, 2020", over values that are not years."""
-    if not all(is_period(cell) for cell in row.cells if sort_of(cell) in VALUES):
+    if not all(is_period(cell) for cell in row.cells if cell_kind(cell) in VALUES):
         return False
     places = [index for index in row.filled if is_period(row.cells[index])]
     if len({row.cells[at] for at in places}) < 2 or len(places) * 3 < len(row.cells) - places[0]:
@@ -100,4 +100,4 @@ def attribute_rows(head: list[Row], header_row: int | None) -> list[Row]:
 
 
 def _opens_with_date(row: Row) -> bool:
-    return sort_of(row.opening) == "date" or year_in(row.opening) is not None
+    return cell_kind(row.opening) == "date" or year_in(row.opening) is not None

@@ -28,7 +28,7 @@ _DATE_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Style:
+class ColumnFormat:
     """How a column is written: its type, and its decimal mark, date order or unit."""
 
     kind: Kind
@@ -36,7 +36,7 @@ class Style:
     form: DateForm = "ymd"
     is_code: bool = False
     unit: str = ""
-    rivals: tuple["Style", ...] = ()  # read every cell so far too, but as other values
+    rivals: tuple["ColumnFormat", ...] = ()  # read every cell so far too, but as other values
 
     def parse(self, cell: Raw) -> float | None:
         if self.kind == "date":
@@ -68,7 +68,9 @@ class Habits:
         marks: set[Mark] = set()
         for sample in samples:
             cells = [split_unit(cell)[0] for cell in marked(sample)[:50]]
-            best, values = _best_readers([Style("number", mark) for mark in OTHER_MARK], cells)
+            best, values = _best_readers(
+                [ColumnFormat("number", mark) for mark in OTHER_MARK], cells
+            )
             if len(best) == 1 and values[0].count(None) * 2 < len(cells):
                 marks.add(best[0].mark)
         return cls(options, frozenset(marks), sep == "semicolon")
@@ -82,11 +84,13 @@ class Habits:
         return "," in self.marks or (self.semicolons and not self.marks)
 
 
-def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | None) -> Style:
+def choose_style(
+    name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | None
+) -> ColumnFormat:
     """`kind` is given when it is already settled."""
     cells = [cell for cell in sample if not is_missing(cell)]
     if kind == "text":
-        return Style("text", is_code=habits.has_codes)
+        return ColumnFormat("text", is_code=habits.has_codes)
     if kind == "date":
         return _date_style(cells, habits, bare=True)
     number = _number_style(cells, habits, habits.unit or _usual_unit(cells))
@@ -94,10 +98,10 @@ def choose_style(name: str, sample: Sequence[Raw], habits: Habits, kind: Kind | 
         return number
     if _reads_enough(number, cells):
         return _date_in_digits(name, cells) or (
-            Style("text", is_code=True) if _are_codes(cells) else number
+            ColumnFormat("text", is_code=True) if _are_codes(cells) else number
         )
     date = _date_style(cells, habits, bare=False)
-    return date if _reads_enough(date, cells) else Style("text")
+    return date if _reads_enough(date, cells) else ColumnFormat("text")
 
 
 def date_text(parsed: float | None) -> str:
@@ -116,14 +120,14 @@ def are_few(odd: Sequence[Raw], read: int) -> bool:
     return len(odd) < read and sum(not is_stand_in(cell) for cell in set(odd)) <= 2
 
 
-def _reads_enough(style: Style, cells: Sequence[Raw]) -> bool:
+def _reads_enough(style: ColumnFormat, cells: Sequence[Raw]) -> bool:
     odd = [cell for cell in cells if style.parse(cell) is None]
     return are_few(odd, len(cells) - len(odd))
 
 
 def _best_readers(
-    styles: Sequence[Style], cells: Sequence[Raw]
-) -> tuple[list[Style], list[list[float | None]]]:
+    styles: Sequence[ColumnFormat], cells: Sequence[Raw]
+) -> tuple[list[ColumnFormat], list[list[float | None]]]:
     """The styles that read the most cells, less any that only repeats an earlier one's values."""
     readings = [[styles[0].parse(cell) for cell in cells]]
     for style in styles[1:]:
@@ -137,7 +141,7 @@ def _best_readers(
     return [styles[index] for index in best], [readings[index] for index in best]
 
 
-def _reading(style: Style, cells: Sequence[Raw], most_failures: int) -> list[float | None]:
+def _reading(style: ColumnFormat, cells: Sequence[Raw], most_failures: int) -> list[float | None]:
     """Gives up, having read nothing, once it cannot win."""
     values = []
     for cell in cells:
@@ -156,13 +160,13 @@ def _usual_unit(cells: Sequence[Raw]) -> str:
     return unit if count * 2 > len(cells) else ""
 
 
-def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> Style:
+def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> ColumnFormat:
     telling = marked(cells)
     commas = any("," in narrow(cell) for cell in telling)
     mark = habits.mark
     if commas and habits.continental and not habits.options.decimal:
         mark = ","
-    styles = [Style("number", each, unit=unit) for each in (mark, OTHER_MARK[mark])]
+    styles = [ColumnFormat("number", each, unit=unit) for each in (mark, OTHER_MARK[mark])]
     best, _values = _best_readers(styles, telling)
     # 1.234 is just that, unless something in the file says that points may group thousands.
     follows_whole = not marked(cells[:_WHOLE_RUN]) and len(cells) > _WHOLE_RUN
@@ -171,13 +175,13 @@ def _number_style(cells: Sequence[Raw], habits: Habits, unit: str) -> Style:
     return replace(best[0], rivals=tuple(best[1:]))
 
 
-def _date_style(cells: Sequence[Raw], habits: Habits, bare: bool) -> Style:
+def _date_style(cells: Sequence[Raw], habits: Habits, bare: bool) -> ColumnFormat:
     slashes = any("/" in text_of(cell) for cell in cells)
     forms: list[DateForm] = ["mdy", "dmy"] if slashes and not habits.continental else ["dmy", "mdy"]
     forms += ["ymd", "clock", "bare"] if bare else ["ymd", "clock"]
     if order := habits.options.date_order:
         forms.insert(0, order)
-    best, values = _best_readers([Style("date", form=form) for form in forms], cells)
+    best, values = _best_readers([ColumnFormat("date", form=form) for form in forms], cells)
     if best[0].form == order or len(best) == 1:
         return best[0]
     ranked = sorted(best, key=lambda style: _unevenness(values[best.index(style)]))
@@ -192,17 +196,17 @@ def _unevenness(times: Sequence[float | None]) -> float:
     return round(max(map(abs, steps)) / abs(median(steps)))
 
 
-def _date_in_digits(name: str, cells: Sequence[Raw]) -> Style | None:
+def _date_in_digits(name: str, cells: Sequence[Raw]) -> ColumnFormat | None:
     """20210208 and 202401 are dates anywhere; Excel's 45322 only under a date's name."""
     if _are_months(name, cells) or (_DATE_NAME.fullmatch(name) and _are_dotted_months(cells)):
-        return Style("date", form="bare")
+        return ColumnFormat("date", form="bare")
     if _DAY_NAME.fullmatch(name) and all(_MONTH_AND_DAY.fullmatch(text_of(c)) for c in cells):
-        return Style("text")  # 3.1 and 3.10 are different days, of an unknown year
+        return ColumnFormat("text")  # 3.1 and 3.10 are different days, of an unknown year
     first = unwrapped(text_of(cells[0]))
     if not re.fullmatch(r"\d{5,14}(\.\d+)?", first):
         return None
     named = bool(_DATE_NAME.fullmatch(name)) and float(first) > 20_000
-    style = Style("date", form="bare" if named else "ymd")
+    style = ColumnFormat("date", form="bare" if named else "ymd")
     if named:
         return style if _reads_enough(style, cells) else None
     return style if all(style.parse(cell) is not None for cell in cells) else None

@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from engine.core.arrays import Growing, Indices
 from engine.core.sheet import cell_text
 from engine.core.table import DTYPES, Kind
-from engine.data.cells.column_format import Habits, Style, are_few, choose_style, date_text, marked
+from engine.data.cells.column_format import (
+    ColumnFormat,
+    Habits,
+    are_few,
+    choose_style,
+    date_text,
+    marked,
+)
 from engine.data.cells.dates import parse_iso_dates
 from engine.data.cells.labels import may_have_lost_zeros
 from engine.data.cells.missing_codes import Codes
@@ -44,14 +51,14 @@ _BARE_NUMBER = {mark: re.compile(rf" *[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)? *") fo
 
 
 class ColumnReader:
-    """Parses the cells of one column in its Style, and keeps the values.
+    """Parses the cells of one column in its ColumnFormat, and keeps the values.
 
     A cell that is neither a value nor a sign for a missing one is "odd": it counts as missing, and
     its text is kept for the receipt. The reader also notes what it meets, such as percent signs, so
-    that it can say how the column was read and whether another Style would suit it better.
+    that it can say how the column was read and whether another format would suit it better.
     """
 
-    def __init__(self, name: str, style: Style, sample: list[Raw], capacity: int):
+    def __init__(self, name: str, style: ColumnFormat, sample: list[Raw], capacity: int):
         self.name = name
         self.style = style
         self.sample = sample
@@ -121,13 +128,13 @@ class ColumnReader:
         self.odd = {at: text for at, text in self.odd.items() if text not in spellings}
         return np.concatenate([found, np.array(odd, np.intp)])
 
-    def better_style(self, habits: Habits, kind: Kind | None) -> Style | None:
+    def better_style(self, habits: Habits, kind: Kind | None) -> ColumnFormat | None:
         """A style that suits the whole column better than the one that its sample suggested."""
         if self.style.kind == "text":
             return None if kind else self._numbers_after_stand_ins(habits)
         is_written = self.style.kind == "number" and all(isinstance(c, str) for c in self.sample)
         if is_written and not kind and may_have_lost_zeros(self.name, self.values):
-            return Style("text", is_code=True)
+            return ColumnFormat("text", is_code=True)
         if not self.odd and not self._late_marks:
             return None
         odd = list(self.odd.values())
@@ -140,14 +147,16 @@ class ColumnReader:
         if len(self.odd) * 2 <= self.count_filled():  # a unit is that of most of the column
             style = replace(style, unit=self.style.unit)
         if style.kind != "text" and sum(style.parse(c) is not None for c in odd) * 2 < len(odd):
-            return None if kind else Style("text")
+            return None if kind else ColumnFormat("text")
         is_new = replace(style, rivals=()) != replace(self.style, rivals=())
         self.sample += odd if is_new else []
         return style if is_new or (style.rivals and self._late_marks) else None
 
-    def _numbers_after_stand_ins(self, habits: Habits) -> Style | None:
+    def _numbers_after_stand_ins(self, habits: Habits) -> ColumnFormat | None:
         """Sorted by dose, a column of numbers can open with a long run of "ND"."""
-        words = {cell for cell in self.sample if Style("number", habits.mark).parse(cell) is None}
+        words = {
+            cell for cell in self.sample if ColumnFormat("number", habits.mark).parse(cell) is None
+        }
         if self.style.is_code or len(words) > 2 or self._count <= len(self.sample):
             return None
         spread = [cell for cell in self.values[:: self._count // 200 + 1] if cell]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.files.encoding import Decoder, pieces, with_plain_line_ends
-from engine.data.files.separators import UNUSED, Splitter
+from engine.data.files.separators import UNUSED, LineSplitter
 from engine.data.files.threads import map_in_threads
 from engine.data.grid import Cells, Repeats
 from engine.data.structure.comments import is_comment
@@ -29,7 +29,7 @@ class BulkParser:
     reads exactly as a small one does.
     """
 
-    def __init__(self, splitter: Splitter, plain: Sequence[str | None]):
+    def __init__(self, splitter: LineSplitter, plain: Sequence[str | None]):
         """`plain` has the decimal mark of each column of bare numbers, and None for the rest."""
         self._splitter = splitter
         # pandas takes only a separator of one byte.

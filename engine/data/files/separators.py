@@ -8,7 +8,7 @@ from statistics import mode
 
 from engine.core.errors import InputError
 from engine.core.i18n import _
-from engine.data.cells.cell_kind import sort_of
+from engine.data.cells.cell_kind import cell_kind
 
 CHARACTERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "wide-comma": "，"}
 _NAMES = {character: name for name, character in CHARACTERS.items()}
@@ -108,21 +108,21 @@ def _lines_alike(lines: Sequence[str], character: str) -> int:
 
 def _commas_are_in_values(line: str, separators: str) -> bool:
     cells = re.split(f"[{separators}]", line)
-    return all(sort_of(cell) != "word" for cell in cells if "," in cell)
+    return all(cell_kind(cell) != "word" for cell in cells if "," in cell)
 
 
 def _are_spaced(sample: Sequence[str], candidates: Sequence[str]) -> bool:
     """Most lines hold values with only spaces between them, whatever tabs or commas they have."""
     has_tabs = "\t" in candidates
-    if sum(sort_of(line) == "quantity" for line in sample) >= max(0.9 * len(sample) - 1, 2):
+    if sum(cell_kind(line) == "quantity" for line in sample) >= max(0.9 * len(sample) - 1, 2):
         return False  # the space in "3 kg" is within a cell
 
     def holds_several(part: str) -> bool:
         words = part.split()
-        values = sum(sort_of(word) != "word" or word == '"q0"' for word in words)
+        values = sum(cell_kind(word) != "word" or word == '"q0"' for word in words)
         if has_tabs:  # between tabs, "10 High St" and "1 234" are one cell each
-            return len(words) > 1 and values == len(words) and sort_of(part) == "word"
-        return len(words) > 1 and values > 0 and sort_of(part) != "date"
+            return len(words) > 1 and values == len(words) and cell_kind(part) == "word"
+        return len(words) > 1 and values > 0 and cell_kind(part) != "date"
 
     def is_spaced(line: str) -> bool:
         if "," in candidates and not _commas_are_in_values(line, " \t"):
@@ -134,11 +134,11 @@ def _are_spaced(sample: Sequence[str], candidates: Sequence[str]) -> bool:
 
 def _is_one_column(lines: Sequence[str]) -> bool:
     """One name over numbers such as 1,5."""
-    is_name = not re.search("[,，\t]", lines[0]) and sort_of(lines[0]) == "word"
-    return is_name and all(sort_of(line) != "word" for line in lines[1:_LINES_EXAMINED])
+    is_name = not re.search("[,，\t]", lines[0]) and cell_kind(lines[0]) == "word"
+    return is_name and all(cell_kind(line) != "word" for line in lines[1:_LINES_EXAMINED])
 
 
-class Splitter:
+class LineSplitter:
     """Splits lines of text into cells, minding quotation marks and mending mistyped commas."""
 
     def __init__(self, separator: str, head: str):

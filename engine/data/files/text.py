@@ -23,7 +23,7 @@ from engine.data.files.encoding import (
     too_long_error,
     with_plain_line_ends,
 )
-from engine.data.files.separators import Splitter, find_separator, named
+from engine.data.files.separators import LineSplitter, find_separator, named
 from engine.data.files.typed_lists import rewriting
 from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
 from engine.data.options import ImportOptions
@@ -59,7 +59,7 @@ class TextGrid:
         if options.separator not in ("none", ":") and (rewrite := rewriting(text)):
             self._rewrite, text = rewrite, rewrite(text)
         self.separator = named(options.separator) if options.separator else find_separator(text)
-        self._splitter = Splitter(self.separator, text)
+        self._splitter = LineSplitter(self.separator, text)
         self.misfits: list[Row] = []
         self.cut_off = False
         self.height = 0

@@ -7,16 +7,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _AHEAD = _THREADS + 2  # so that no thread idles while a result is being used
 
 
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result]:
+def map_in_threads(work: Callable[[Item], Output], items: Iterable[Item]) -> Generator[Output]:
     """In order, and only a little ahead, so that memory stays bounded and closing is quick."""
     pool = ThreadPoolExecutor(_THREADS)
-    waiting: deque[Future[Result]] = deque()
+    waiting: deque[Future[Output]] = deque()
     try:
         for item in items:
             waiting.append(pool.submit(work, item))

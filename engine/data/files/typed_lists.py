@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from engine.data.cells.cell_kind import VALUES, sort_of
+from engine.data.cells.cell_kind import VALUES, cell_kind
 
 _TUPLE = r"[(\[（]([^()\[\]（）\n,，;]++[,，;][^()\[\]（）\n]++)[)\]）]"
 _LINE_OF_TUPLES = re.compile(rf"^ *(?:\w+ *= *)?[\[{{]? *(?:{_TUPLE}[,，;、 ]*)+[\]}}]?;? *$", re.M)
@@ -24,9 +24,9 @@ def rewriting(head: str) -> Callable[[str], str] | None:
     if most(_names_values) and _names_values(last[-1]):
         return lambda text: _NAMED.sub(lambda line: "\t".join([line[1], *_items(line[2])]), text)
     # Under one name, "1,5;" is a number with a decimal comma and a trailing separator.
-    has_names = sort_of(lines[0].rstrip("; ")) == "word" and re.search("[,，]", lines[0])
+    has_names = cell_kind(lines[0].rstrip("; ")) == "word" and re.search("[,，]", lines[0])
     if most(_ENDED.match) and (
-        has_names or most(lambda line: sort_of(line.rstrip("; ")) == "word")
+        has_names or most(lambda line: cell_kind(line.rstrip("; ")) == "word")
     ):
         return lambda text: _ENDED.sub(r"\1", text)
     return None
@@ -40,14 +40,14 @@ def _tuples_as_rows(line: re.Match[str]) -> str:
 def _names_values(line: str) -> bool:
     """As in "Ann: 80"."""
     match = _NAMED.match(line)
-    return bool(match and all(sort_of(item) in VALUES for item in _items(match[2])))
+    return bool(match and all(cell_kind(item) in VALUES for item in _items(match[2])))
 
 
 def _items(text: str) -> list[str]:
     text = text.strip(" ,，;；")
-    if sort_of(text) in VALUES and " " not in text:
+    if cell_kind(text) in VALUES and " " not in text:
         return [text]
     listed = re.split(r" *[,，;；、] *", text)
     spaced = text.split()
-    are_values = len(listed) == 1 and all(sort_of(word) != "word" for word in spaced)
+    are_values = len(listed) == 1 and all(cell_kind(word) != "word" for word in spaced)
     return spaced if are_values else listed

@@ -19,7 +19,7 @@ from engine.data.series.tickers import choose_ticker, codes_in, ticker_column, t
 __all__ = ["Meaning", "Order", "Series", "find_series", "tickers"]
 
 Meaning = Literal["price", "change", "level"]
-Basis = Literal["dates", "proved", "chosen", "assumed"]
+Evidence = Literal["dates", "proved", "chosen", "assumed"]
 
 _MEANINGS = {
     "price": N_("“{name}” is read as a price, and its percent changes are modelled."),
@@ -45,7 +45,7 @@ _ORDERS = {
 
 @dataclass(frozen=True)
 class Order:
-    basis: Basis
+    basis: Evidence
     newest_first: bool  # in the file
     witness: str = ""  # the column that shows it
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from engine.data.cells.cell_kind import heads, is_caption, sort_of, value_places
+from engine.data.cells.cell_kind import cell_kind, heads, is_caption, value_places
 from engine.data.grid import Row, is_missing, text_of
 from engine.data.structure.names import is_unit_row
 
@@ -54,7 +54,7 @@ def names_in(comment: Row, below: Row) -> Row | None:
         names = ["#", *text.split()]  # the mark names the row numbers
     row = Row(comment.number, names)
     are_names = all(
-        sort_of(name) == "word" and re.search(r"[\w#%°]", name) for name in names if name
+        cell_kind(name) == "word" and re.search(r"[\w#%°]", name) for name in names if name
     )
     return row if row.filled and are_names and not is_caption(row) else None
 
@@ -64,7 +64,7 @@ def _is_comment_among(row: Row, observation: Row) -> bool:
     if not is_comment(row.opening):
         return False
     is_alike = len(row.cells) == len(observation.cells) and bool(value_places(row))
-    return not (is_alike and sort_of(observation.cells[0]) == "word")
+    return not (is_alike and cell_kind(observation.cells[0]) == "word")
 
 
 def _bare(comment: Row) -> str:

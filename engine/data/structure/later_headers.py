@@ -14,7 +14,7 @@ from engine.data.cells.numbers import parse_number
 from engine.data.grid import Row, text_of
 from engine.data.receipt import Reason
 from engine.data.structure.comments import is_comment
-from engine.data.structure.layout import Layout
+from engine.data.structure.layout import TableLayout
 from engine.data.structure.names import is_unit_row
 from engine.data.structure.other_tables import NEAR, as_header, ends_in_a_figure, has_values
 from engine.data.structure.rows import Body
@@ -33,7 +33,7 @@ class LaterHeaders:
     the one that it has in the file.
     """
 
-    def __init__(self, body: Body, misfits: Sequence[Row], layout: Layout, is_spaced: bool):
+    def __init__(self, body: Body, misfits: Sequence[Row], layout: TableLayout, is_spaced: bool):
         self.reasons: dict[int, Reason] = {}  # for repeated headers and their titles, by number
         self.tables: list[int] = []  # the number of the row that names each one's columns
         self.end: int | None = None  # the number of the first row of the first of them

@@ -10,13 +10,13 @@ from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.data.cells.cell_kind import (
     VALUES,
-    Sort,
+    CellKind,
     attribute_rows,
+    cell_kind,
     is_caption,
     is_detail,
     is_period,
     names_periods,
-    sort_of,
 )
 from engine.data.cells.missing_codes import Codes
 from engine.data.grid import Row, is_stand_in, text_of
@@ -32,7 +32,7 @@ _REPORT_TITLE = "SUMMARY OUTPUT"  # Excel's regression report, in English and in
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """Where a table stands among the first rows of its file."""
 
     above: list[Row]  # titles, comments and earlier tables
@@ -47,7 +47,7 @@ class Layout:
         return any(names_periods(row, self.sample) for row in self.header)
 
 
-def find_layout(head: list[Row], options: ImportOptions, stacks: bool = True) -> Layout:
+def find_layout(head: list[Row], options: ImportOptions, stacks: bool = True) -> TableLayout:
     """`stacks` is off where any line of words splits into cells, and so may look like a header."""
     header_row, codes = options.header_row, Codes(options.missing)
     attributes = attribute_rows(head, header_row)
@@ -64,7 +64,7 @@ def find_layout(head: list[Row], options: ImportOptions, stacks: bool = True) ->
     header, body = survey.rows[top:start], survey.rows[start:]
     first = body[0].number if body else 0
     headed = {row.number for row in header}
-    return Layout(
+    return TableLayout(
         [row for row in head if row.number < first and row.number not in headed],
         header,
         body,
@@ -101,47 +101,47 @@ class _Survey:
         # Labels stand on the left, and a table of years may have values only on the right.
         step = len(filled) // _COLUMNS_EXAMINED + 1
         self.columns = sorted({*filled[:_LABEL_COLUMNS], *filled[::-step]})
-        self.sorts: list[dict[int, Sort]] = []
+        self.kinds: list[dict[int, CellKind]] = []
         for at in range(len(rows)):
-            self.sorts.append(self._sorts(at, is_header=is_headed and not at))
+            self.kinds.append(self._kinds(at, is_header=is_headed and not at))
         self.breaks: set[int] = set()  # rows with words over the next values
         runs = self._runs()
         self.run = runs[0] if is_headed else self._first_large(runs)
         self.width = mode(len(rows[at].cells) for at in self.run or range(len(rows)))
         self.value_columns = self._value_columns()
         expected = self.value_columns.items()
-        self.fits = [len(expected & sorts.items()) for sorts in self.sorts]
+        self.fits = [len(expected & kinds.items()) for kinds in self.kinds]
 
-    def _sorts(self, at: int, is_header: bool) -> dict[int, Sort]:
+    def _kinds(self, at: int, is_header: bool) -> dict[int, CellKind]:
         """The years of a header count as the words that they stand in for."""
         row = self.rows[at]
-        sorts = {i: sort_of(row.cell(i)) for i in self.columns}
-        sorts |= {i: "blank" for i in sorts if text_of(row.cell(i)) in self.codes.words}
-        values = [i for i, sort in sorts.items() if sort in VALUES]
+        kinds = {i: cell_kind(row.cell(i)) for i in self.columns}
+        kinds |= {i: "blank" for i in kinds if text_of(row.cell(i)) in self.codes.words}
+        values = [i for i, kind in kinds.items() if kind in VALUES]
         may_head = is_header or (values and not self._continues(at, values))
         if may_head and (is_header or names_periods(row, self.rows[at + 1 :])):
-            sorts |= dict.fromkeys(values, "word")
-        return sorts
+            kinds |= dict.fromkeys(values, "word")
+        return kinds
 
     def _continues(self, at: int, values: list[int]) -> bool:
         """The row above has values in these columns too, or a name for each of them."""
         if not self._touches(at):
             return False
-        above = [self.sorts[at - 1][index] for index in values]
+        above = [self.kinds[at - 1][index] for index in values]
         names = {self._text(at - 1, index) for index in values}
         is_named = set(above) == {"word"} and len(names) == len(values) and self.stacks
         is_under_names = is_named and bool(self._text(at, self.columns[0]))
-        return is_under_names or sum(sort in VALUES for sort in above) * 2 > len(values)
+        return is_under_names or sum(kind in VALUES for kind in above) * 2 > len(values)
 
     def _runs(self) -> list[list[int]]:
         """The rows with values, parted wherever words stand over them. Blanks part nothing."""
         runs: list[list[int]] = [[]]
         places: list[int] = []
         for at in reversed(range(len(self.rows))):
-            if own := [i for i, sort in self.sorts[at].items() if sort in VALUES]:
+            if own := [i for i, kind in self.kinds[at].items() if kind in VALUES]:
                 runs[-1].append(at)
                 places = own
-            elif any(self.sorts[at][index] == "word" for index in places):
+            elif any(self.kinds[at][index] == "word" for index in places):
                 runs.append([])
                 self.breaks.add(at)
         return [run[::-1] for run in reversed(runs) if run] or [[]]
@@ -154,7 +154,7 @@ class _Survey:
             length = mode([len(self.rows[at].cells) for at in run] or [0])
             alike = [at for at in run if len(self.rows[at].cells) == length]
             return sum(
-                sum(sort in VALUES for sort in self.sorts[at].values())
+                sum(kind in VALUES for kind in self.kinds[at].values())
                 / (10 if is_detail(self.rows[at]) else 1 if len(alike) > 1 else 2)
                 for at in alike
             )
@@ -162,14 +162,14 @@ class _Survey:
         sizes = list(map(size, runs))
         return next(run for run, found in zip(runs, sizes, strict=True) if found >= max(sizes) / 2)
 
-    def _value_columns(self) -> dict[int, Sort]:
-        counts = {i: Counter(self.sorts[at][i] for at in self.run) for i in self.columns}
+    def _value_columns(self) -> dict[int, CellKind]:
+        counts = {i: Counter(self.kinds[at][i] for at in self.run) for i in self.columns}
         usual = {i: max(VALUES, key=count.__getitem__) for i, count in counts.items()}
-        fullest = max(counts[i][sort] for i, sort in usual.items())
+        fullest = max(counts[i][kind] for i, kind in usual.items())
         return {
-            i: sort
-            for i, sort in usual.items()
-            if counts[i][sort] >= max(counts[i]["word"], fullest / 3, 1)
+            i: kind
+            for i, kind in usual.items()
+            if counts[i][kind] >= max(counts[i]["word"], fullest / 3, 1)
         }
 
     def earlier_table(self) -> "_Survey | None":
@@ -275,7 +275,7 @@ class _Survey:
 
     def _is_name(self, at: int, index: int, or_stand_in: bool = False) -> bool:
         """Beside a value, "12 kg" is only a slip."""
-        if self.sorts[at][index] in (self.value_columns[index], "blank"):
+        if self.kinds[at][index] in (self.value_columns[index], "blank"):
             return False
         if self.fits[at]:
             return not self._is_odd_value(at, index)
@@ -288,7 +288,7 @@ class _Survey:
     def _recurs(self, at: int, index: int) -> bool:
         """A word such as "ND" comes again in its column, in a row that starts differently."""
         word, corner = self._text(at, index), self.columns[0]
-        return self.sorts[at][index] == "word" and any(
+        return self.kinds[at][index] == "word" and any(
             self._text(other, index) == word and self._text(other, corner) != self._text(at, corner)
             for other in range(max(at - 50, 0), min(at + 50, len(self.rows)))
         )
@@ -323,7 +323,7 @@ class _Survey:
             corner in self.value_columns
             and at >= 2
             and all(
-                self.sorts[row][corner] == "word"
+                self.kinds[row][corner] == "word"
                 and not self._recurs(row, corner)
                 and self.fits[row]
                 and len(self.rows[row].filled) == 2
@@ -340,12 +340,12 @@ class _Survey:
 
     def _is_slip(self, at: int, header: int) -> bool:
         """An observation with an odd cell, under a header that names every column of values."""
-        if self.fits[header] or any(self.sorts[header][i] == "blank" for i in self.value_columns):
+        if self.fits[header] or any(self.kinds[header][i] == "blank" for i in self.value_columns):
             return False
         has_value = any(self._starts_as_value(at, index) for index in self.value_columns)
         below = [row for row in self.rows[at + 1 : at + 50] if row.cells != self.rows[at].cells]
         has_category = any(
-            self.sorts[at][index] == "word"
+            self.kinds[at][index] == "word"
             and any(row.cell(index) == self.rows[at].cell(index) for row in below)
             for index in set(self.columns) - set(self.value_columns)
         )
@@ -378,14 +378,14 @@ class _Survey:
     def _counts_columns(self, at: int) -> bool:
         """The 0, 1, 2 that pandas writes for names."""
         names, cells = self._numbers_over_cells(at)
-        places = [index for index in self.value_columns if self.sorts[at][index] == "number"]
+        places = [index for index in self.value_columns if self.kinds[at][index] == "number"]
         if at or not cells or names != [str(index - places[0]) for index in places]:
             return False
         over_decimals = len(names) > 2 and not any(map(str.isdigit, cells))
         return over_decimals or (self.columns[0] == 0 and not self._text(at, 0))
 
     def _numbers_over_cells(self, at: int) -> tuple[list[str], list[str]]:
-        columns = [i for i in self.value_columns if self.sorts[at][i] == "number"]
+        columns = [i for i in self.value_columns if self.kinds[at][i] == "number"]
         cells = [text_of(row.cell(i)) for row in self.rows[at + 1 : at + 20] for i in columns]
         return [self._text(at, index) for index in columns], cells
 
@@ -400,7 +400,7 @@ class _Survey:
     def _is_series(self, at: int) -> bool:
         """As in "sample, 400, 450, 500" over decimals, or "name, 1, 2, 3, total"."""
         names, cells = self._numbers_over_cells(at)
-        if at or self.sorts[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
+        if at or self.kinds[0][self.columns[0]] != "word" or not all(map(str.isdecimal, names)):
             return False
         numbers = filter(str.isdecimal, map(text_of, self.rows[0].cells))
         steps = {int(b) - int(a) for a, b in pairwise(numbers)}
@@ -408,14 +408,14 @@ class _Survey:
         is_series = is_series or (len(names) == 1 and is_period(names[0]))
         over_decimals = len(cells) >= 3 * len(names) and not any(map(str.isdigit, cells))
         names_another = len(names) > 2 and any(
-            self.sorts[0][i] == "word" for i in self.value_columns
+            self.kinds[0][i] == "word" for i in self.value_columns
         )
         return is_series and (over_decimals or names_another)
 
     def _has_corner_name(self, at: int) -> bool:
         """As in "dose, 0.5, 1, 2": only the first column's name is a word."""
         corner = self.columns[0]
-        is_word = self.sorts[at][corner] == "word" and self._text(at, corner)[0].isalpha()
+        is_word = self.kinds[at][corner] == "word" and self._text(at, corner)[0].isalpha()
         return corner in self.value_columns and is_word and not self._is_odd_value(at, corner)
 
     def _stacks_on(self, top: int) -> bool:

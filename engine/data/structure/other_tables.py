@@ -5,11 +5,11 @@ from itertools import islice
 
 from engine.data.cells.cell_kind import (
     VALUES,
+    cell_kind,
     heads,
     is_caption,
     is_detail,
     is_period,
-    sort_of,
     value_places,
 )
 from engine.data.grid import HEAD_ROWS, Row
@@ -92,9 +92,9 @@ def as_header(row: Row, below: Sequence[Row]) -> Row | None:
 
 def ends_in_a_figure(row: Row) -> bool:
     """A quick way to know most observations from a header."""
-    return sort_of(row.cells[-1]) == "number" and not is_period(row.cells[-1])
+    return cell_kind(row.cells[-1]) == "number" and not is_period(row.cells[-1])
 
 
 def has_values(row: Row) -> bool:
-    is_valued = any(sort_of(cell) in VALUES for cell in row.cells)
+    is_valued = any(cell_kind(cell) in VALUES for cell in row.cells)
     return is_valued and not is_caption(row) and not is_comment(row.opening)

@@ -15,7 +15,7 @@ from engine.data.receipt import Reason
 from engine.data.structure.comments import is_comment
 from engine.data.structure.summary_labels import is_summary_label
 
-Rule = tuple[Callable[[], Any], Reason]
+RowRule = tuple[Callable[[], Any], Reason]
 
 _MOST_CLOSING_ROWS = 60
 _NOTE = re.compile(r".{25}|.*[:：]|[*(（注]|(?:notes?|source|data)\b", re.I)
@@ -47,7 +47,7 @@ class Body:
     def row(self, at: int) -> Row:
         return Row(int(self.numbers[at]), [column.text(at) for column in self.columns])
 
-    def sift(self, rules: Sequence[Rule]) -> Iterator[tuple[Sequence[int] | Indices, Reason]]:
+    def sift(self, rules: Sequence[RowRule]) -> Iterator[tuple[Sequence[int] | Indices, Reason]]:
         """Applies each rule to the rows that the ones before it kept."""
         for rule, reason in rules:
             found = np.asarray(rule(), np.intp)
@@ -55,7 +55,7 @@ class Body:
             self.kept[found] = False
             yield found, reason
 
-    def note_rules(self, keeps_words: bool) -> list[Rule]:
+    def note_rules(self, keeps_words: bool) -> list[RowRule]:
         """In a table that is to be transposed, a row of words is a variable like any other."""
         rules = [self.comments, *([] if keeps_words else [self._notes]), self._closing_notes]
         return [(rule, "note") for rule in rules]

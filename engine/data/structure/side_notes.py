@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.data.cells.column_reader import ColumnReader
 
 
-def find_jottings(columns: Sequence[ColumnReader], names: Sequence[str]) -> set[str]:
+def find_side_notes(columns: Sequence[ColumnReader], names: Sequence[str]) -> set[str]:
     """`names` are as the header gives them, blank where it gives none."""
     last_named = max((index for index, name in enumerate(names) if name), default=len(names))
     rows = len(columns[0].values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Indices, Vector
 from engine.data.cells.column_reader import ColumnReader
-from engine.data.structure.rows import Body, Rule
+from engine.data.structure.rows import Body, RowRule
 from engine.data.structure.summary_labels import (
     Statistic,
     decimals,
@@ -40,8 +40,8 @@ class Summaries:
         self.doubtful: list[int] = []  # kept, though they may be summaries
         self._last_confirmed: int | None = None
 
-    def rules(self) -> list[Rule]:
-        rules: list[Rule] = [
+    def rules(self) -> list[RowRule]:
+        rules: list[RowRule] = [
             (self._plain_subtotals, "total"),
             (self._group_subtotals, "total"),
             (self._confirmed_totals, "total"),

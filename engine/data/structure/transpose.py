@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from engine.core.errors import InputError
 from engine.core.i18n import _
-from engine.data.cells.cell_kind import VALUES, is_period, sort_of, year_in
+from engine.data.cells.cell_kind import VALUES, cell_kind, is_period, year_in
 from engine.data.grid import MAX_COLUMNS, Block, HeldGrid, Raw, Row, text_of
 
 
@@ -40,12 +40,12 @@ class TurnedGrid(HeldGrid):
 
 
 def _holds_values(column: Row) -> bool:
-    return any(sort_of(cell) in VALUES for cell in column.cells)
+    return any(cell_kind(cell) in VALUES for cell in column.cells)
 
 
 def _holds_labels(column: Row) -> bool:
-    sorts = [sort_of(cell) for cell in column.cells]
-    return sorts.count("word") * 2 > len(sorts) and not _holds_values(column)
+    kinds = [cell_kind(cell) for cell in column.cells]
+    return kinds.count("word") * 2 > len(kinds) and not _holds_values(column)
 
 
 def _as_cell(name: str) -> Raw:

@@ -18,7 +18,7 @@ from engine.models.curve.curve import Curve
 from engine.models.curve.result import CurveFit
 from engine.models.curve.rows import join, rows_of
 from engine.models.curve.search import Search
-from engine.models.curve.solver import NONE, Landing, descend
+from engine.models.curve.solver import NONE, Candidate, descend
 from engine.models.dataset import Dataset
 
 _GOOD_FIT = 0.9  # R²; below it, the search looks for a better fit than the start led to
@@ -83,31 +83,33 @@ def _fit_from(
         search = Search(sample, given, random, part(progress, 0.1, 0.7))
         if not len(search.rivals()) and not failures:
             _check_defined(curve, search.least_undefined(), bool(start), stage(0.7))
-        for landing in _landings(curve, sample, search, stage(0.8)):
-            if landing.is_solution(stage(0.8)):
+        for candidate in _candidates(curve, sample, search, stage(0.8)):
+            if candidate.is_solution(stage(0.8)):
                 if begin is None:
-                    begin = search.rough_start(landing.point, stage(0.9))
+                    begin = search.rough_start(candidate.point, stage(0.9))
                     begin = np.array([*map(known.get, model.parameters, begin)], float)
-                return CurveFit(landing, begin, dataset)
-            failures.append(landing)
-    if failures and not any(np.isfinite(landing.miss) for landing in failures):
+                return CurveFit(candidate, begin, dataset)
+            failures.append(candidate)
+    if failures and not any(np.isfinite(candidate.miss) for candidate in failures):
         _check_defined(curve, failures[0].point, False, stage(0.9))
     raise _failure(sample, fixed, random, stage(0.9))
 
 
 def _land(
     curve: Curve, sample: Curve, point: Vector, linear: Indices, progress: Progress
-) -> Landing:
+) -> Candidate:
     """Most steps are taken on the sample; all the rows only finish the work."""
     point = descend(sample, point[None], linear, 1000, progress)[0][0]
-    landing = Landing.at(curve, point, progress).polished(progress)
-    if sample is not curve and not landing.is_solution(progress):
-        point = descend(curve, landing.point[None], linear, 25, progress)[0][0]
-        landing = Landing.at(curve, point, progress).polished(progress)
-    return landing
+    candidate = Candidate.at(curve, point, progress).polished(progress)
+    if sample is not curve and not candidate.is_solution(progress):
+        point = descend(curve, candidate.point[None], linear, 25, progress)[0][0]
+        candidate = Candidate.at(curve, point, progress).polished(progress)
+    return candidate
 
 
-def _landings(curve: Curve, sample: Curve, search: Search, progress: Progress) -> Iterator[Landing]:
+def _candidates(
+    curve: Curve, sample: Curve, search: Search, progress: Progress
+) -> Iterator[Candidate]:
     """From the search's best, then from any that fit about as well. A worse one is no answer."""
     points, misses = descend(sample, search.rivals(), curve.linear, 30, progress)
     noise = 1e-12 * np.linalg.norm(sample.y)
@@ -164,8 +166,8 @@ def _failure(
     ]
     curve = replace(curve, inputs=near)
     guesses = curve.model.guesses(fixed, near, curve.y, random, 40)
-    landings = [Landing.at(curve, guess, progress) for guess in guesses]
-    found = [landing.tangled() for landing in landings if np.isfinite(landing.miss)]
+    candidates = [Candidate.at(curve, guess, progress) for guess in guesses]
+    found = [candidate.tangled() for candidate in candidates if np.isfinite(candidate.miss)]
     tangled = [curve.model.parameters[place] for place in min(found, key=len, default=NONE)]
     if len(tangled) == 1:
         message = _(

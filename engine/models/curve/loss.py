@@ -9,7 +9,7 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.progress import unwatched
 from engine.models.curve.curve import Curve, finite_or_zero, lengths
 from engine.models.curve.result import CurveFit
-from engine.models.curve.solver import Landing
+from engine.models.curve.solver import Candidate
 from engine.optimize.objective import Objective
 
 _MANY_ROWS = 2000  # past this, looking a point up is far cheaper than evaluating it again
@@ -35,13 +35,13 @@ class CurveLoss(Objective):
         self._axes: Matrix = np.eye(count)
         self._tilt: Matrix = np.zeros((count, count))
         self._sample = sample = curve.sample(_MANY_ROWS // 2, np.random.default_rng(0))
-        landing = Landing.at(sample, fit.start, unwatched)
+        candidate = Candidate.at(sample, fit.start, unwatched)
         size = float(sample.y.std()) or 1.0
-        self.sizes = size * np.sqrt(len(sample)) / landing.scales
+        self.sizes = size * np.sqrt(len(sample)) / candidate.scales
         if scaling:
             self._origin = fit.start[curve.free]
             self._tilt = self._exponential_tilt(sample.inputs)
-            jacobian = landing.triangle[:, :-1] @ self._stretch(np.zeros(count))
+            jacobian = candidate.triangle[:, :-1] @ self._stretch(np.zeros(count))
             self._axes = _whitening(jacobian / np.sqrt(len(sample)))
         self.start = self.from_user(fit.start[curve.free])
 

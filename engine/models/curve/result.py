@@ -11,7 +11,7 @@ from engine.core.i18n import _
 from engine.core.progress import Progress, unwatched
 from engine.core.table import Table
 from engine.models.curve.curve import lengths
-from engine.models.curve.solver import Landing
+from engine.models.curve.solver import Candidate
 from engine.models.dataset import Dataset
 from engine.models.intervals import critical_t
 from engine.models.moments import blocks
@@ -24,10 +24,10 @@ class CurveFit:
     Vectors of parameters follow `terms`, and include those that are held.
     """
 
-    def __init__(self, landing: Landing, start: Vector, dataset: Dataset):
-        self.curve = curve = landing.curve
+    def __init__(self, candidate: Candidate, start: Vector, dataset: Dataset):
+        self.curve = curve = candidate.curve
         self.terms = list(curve.model.parameters)
-        self.coefficients = landing.point
+        self.coefficients = candidate.point
         self.start = start  # where descent begins
         self.free = np.isin(np.arange(len(self.terms)), curve.free)
         self.inputs, self.y = curve.inputs, curve.y
@@ -35,15 +35,15 @@ class CurveFit:
         self.rows = curve.rows  # as numbered in the file
         self.rows_used = len(curve)
         self.freedom = len(curve) - len(curve.free)
-        self.residual_sum = landing.miss**2
+        self.residual_sum = candidate.miss**2
         self.loss = self.residual_sum / len(curve)
         self.variance = self.residual_sum / self.freedom if self.freedom else math.nan
         spread = float(curve.y.var())
         self.r_squared = 1 - self.loss / spread if spread else math.nan
-        self.is_exact = landing.miss <= 4 * landing.rounding
+        self.is_exact = candidate.miss <= 4 * candidate.rounding
 
         # The covariance is the variance times this times its transpose, with the scales undone.
-        self._root, self._scales = np.linalg.inv(landing.unit_jacobian), landing.scales
+        self._root, self._scales = np.linalg.inv(candidate.unit_jacobian), candidate.scales
         self.standard_errors = np.full(len(self.terms), np.nan)
         self.standard_errors[self.free] = (
             math.sqrt(self.variance) * lengths(self._root) / self._scales

@@ -69,7 +69,7 @@ def descend(
 
 
 @dataclass(frozen=True, eq=False)
-class Landing:
+class Candidate:
     """A point, and what the Jacobian says of it."""
 
     curve: Curve
@@ -77,7 +77,7 @@ class Landing:
     triangle: Matrix
 
     @classmethod
-    def at(cls, curve: Curve, point: Vector, progress: Progress) -> "Landing":
+    def at(cls, curve: Curve, point: Vector, progress: Progress) -> "Candidate":
         return cls(curve, point, curve.triangles(point[None], curve.free, progress)[0])
 
     @property
@@ -125,7 +125,7 @@ class Landing:
         ratios = np.sqrt(self.curve.misfits(points, progress)) / nudge
         return not ((ratios < 0.5) | (ratios > 2)).any()
 
-    def polished(self, progress: Progress) -> "Landing":
+    def polished(self, progress: Progress) -> "Candidate":
         """Gauss-Newton steps. They go on gaining digits after the sum of squares stops changing."""
         best, shrink = self, 1.0
         for _ in range(100):
@@ -137,8 +137,8 @@ class Landing:
             # A last, tiny step is taken unseen, which saves a pass over the rows.
             is_last = (shrink * abs(step) <= 1e-13 * abs(point[self.curve.free])).all()
             if is_last and best.pull <= 1e-9 * best.miss:
-                return Landing(self.curve, point, best.triangle)
-            trial = Landing.at(self.curve, point, progress)
+                return Candidate(self.curve, point, best.triangle)
+            trial = Candidate.at(self.curve, point, progress)
             if not (
                 trial.pull < best.pull and trial.miss <= best.miss * (1 + 1e-9) + best.rounding
             ):

@@ -23,7 +23,7 @@ STEEP = 1e6  # times the value; a gentler slope has no pole beside it
 UNDIMINISHED = 0.9  # of the fall over the wider span, which is as much again at a pole
 
 
-class Terrain:
+class LocalChecks:
     """Questions about an objective near one point, whose answers do not depend on its scale.
 
     Distances are relative to the point's own coordinates. Where one is near 0, the size of the

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.core.arrays import Vector
 from engine.core.i18n import N_, _
-from engine.optimize.diagnosis.local_checks import Terrain
+from engine.optimize.diagnosis.local_checks import LocalChecks
 from engine.optimize.diagnosis.stationary_kinds import Shape
-from engine.optimize.diagnosis.stopping import Reason
+from engine.optimize.diagnosis.stopping import StopReason
 from engine.optimize.history import Trace
 from engine.optimize.precision import VALUE_NOISE
 
@@ -75,47 +75,52 @@ class Ending:
 
 
 def diagnose(
-    terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool, exact: Vector | None
+    checks: LocalChecks,
+    reason: StopReason,
+    recent: Trace,
+    x: Vector,
+    typed: bool,
+    exact: Vector | None,
 ) -> Ending:
     """Tries each explanation of an ending, from the plainest to the vaguest.
 
     `recent` is the last few consecutive steps, and x the answer. `typed` says that the rate is the
     user's, which alone can overshoot. `exact` is the only minimum, where one is known.
     """
-    if reason is Reason.STOPPED:
+    if reason is StopReason.STOPPED:
         return Ending(Cause.INTERRUPTED)
-    if reason is Reason.BLEW_UP or reason is Reason.RAN_AWAY:
-        fell = reason is Reason.RAN_AWAY and recent.values[-1] <= recent.values[0]
+    if reason is StopReason.BLEW_UP or reason is StopReason.RAN_AWAY:
+        fell = reason is StopReason.RAN_AWAY and recent.values[-1] <= recent.values[0]
         return Ending(Cause.BOTTOMLESS if fell else Cause.OVERSHOOT)
-    if terrain.is_at_pole(x):
+    if checks.is_at_pole(x):
         return Ending(Cause.BOTTOMLESS)
-    if reason is Reason.UNDEFINED:  # the tip of a cone has no gradient to go on with
-        return _in_a_corner(terrain, x) or Ending(_why_undefined(recent, typed))
-    error = terrain.gap(x) if exact is None else terrain.error(terrain.objective.to_user(x), exact)
+    if reason is StopReason.UNDEFINED:  # the tip of a cone has no gradient to go on with
+        return _in_a_corner(checks, x) or Ending(_why_undefined(recent, typed))
+    error = checks.gap(x) if exact is None else checks.error(checks.objective.to_user(x), exact)
     is_near = error <= _near_enough(reason, can_blame_rounding=not typed and exact is None)
     return (
-        (is_near and _at_a_stationary_point(terrain, x, error))
-        or _in_a_corner(terrain, x)
-        or Ending(_why_unfinished(terrain, reason, recent, x, typed), error)
+        (is_near and _at_a_stationary_point(checks, x, error))
+        or _in_a_corner(checks, x)
+        or Ending(_why_unfinished(checks, reason, recent, x, typed), error)
     )
 
 
-def _near_enough(reason: Reason, can_blame_rounding: bool) -> float:
-    if reason is Reason.RULE:
+def _near_enough(reason: StopReason, can_blame_rounding: bool) -> float:
+    if reason is StopReason.RULE:
         return NEAR_BY_RULE
-    return NEAR_BY_ROUNDING if reason is Reason.STUCK and can_blame_rounding else NEAR
+    return NEAR_BY_ROUNDING if reason is StopReason.STUCK and can_blame_rounding else NEAR
 
 
-def _at_a_stationary_point(terrain: Terrain, x: Vector, error: float) -> Ending | None:
-    if not terrain.is_level(x):
+def _at_a_stationary_point(checks: LocalChecks, x: Vector, error: float) -> Ending | None:
+    if not checks.is_level(x):
         return None
-    if (shape := terrain.shape(x)) is Shape.MINIMUM:
-        return Ending(Cause.MINIMUM, error, shape) if terrain.turns_uphill(x) else None
+    if (shape := checks.shape(x)) is Shape.MINIMUM:
+        return Ending(Cause.MINIMUM, error, shape) if checks.turns_uphill(x) else None
     return Ending(Cause.DOMAIN_EDGE if shape is Shape.EDGE else Cause.FALSE_BOTTOM, error, shape)
 
 
-def _in_a_corner(terrain: Terrain, x: Vector) -> Ending | None:
-    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if terrain.is_lowest_corner(x) else None
+def _in_a_corner(checks: LocalChecks, x: Vector) -> Ending | None:
+    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if checks.is_lowest_corner(x) else None
 
 
 def _why_undefined(recent: Trace, typed: bool) -> Cause:
@@ -127,17 +132,19 @@ def _why_undefined(recent: Trace, typed: bool) -> Cause:
 
 
 def _why_unfinished(
-    terrain: Terrain, reason: Reason, recent: Trace, x: Vector, typed: bool
+    checks: LocalChecks, reason: StopReason, recent: Trace, x: Vector, typed: bool
 ) -> Cause:
     if typed and _grows(recent):
         return Cause.OVERSHOOT
-    if typed and _bounces(recent, reason is Reason.STUCK):
+    if typed and _bounces(recent, reason is StopReason.STUCK):
         return Cause.BOUNCING
-    if terrain.falls_forever(x):
+    if checks.falls_forever(x):
         return Cause.BOTTOMLESS
-    if terrain.is_at_edge(x):
+    if checks.is_at_edge(x):
         return Cause.DOMAIN_EDGE
-    return {Reason.RULE: Cause.LOOSE_RULE, Reason.LIMIT: Cause.SLOW}.get(reason, Cause.STALLED)
+    return {StopReason.RULE: Cause.LOOSE_RULE, StopReason.LIMIT: Cause.SLOW}.get(
+        reason, Cause.STALLED
+    )
 
 
 def _grows(recent: Trace) -> bool:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 
 from engine.optimize.curvature import usual_length
-from engine.optimize.diagnosis.local_checks import Terrain
+from engine.optimize.diagnosis.local_checks import LocalChecks
 from engine.optimize.history import Trace
 from engine.optimize.precision import LAST_DIGIT
 from engine.optimize.run_settings import RunSettings
@@ -19,7 +19,7 @@ LULL = 50  # steps without a new low, after which it is worth asking whether the
 PATIENCE = 1000  # steps without a new low, after which it is stuck
 
 
-class Reason(Enum):
+class StopReason(Enum):
     ARRIVED = auto()
     RULE = auto()  # the user's own tolerance was met
     STUCK = auto()
@@ -39,10 +39,10 @@ class Referee:
     """
 
     def __init__(
-        self, terrain: Terrain, settings: RunSettings, start: Trace, noisy: bool, typed: bool
+        self, checks: LocalChecks, settings: RunSettings, start: Trace, noisy: bool, typed: bool
     ):
         """A `noisy` run may idle for long and still improve. Only a `typed` rate can blow up."""
-        self._terrain, self._settings, self._noisy = terrain, settings, noisy
+        self._terrain, self._settings, self._noisy = checks, settings, noisy
         value, slope = start.values[0], start.slopes[0]
         length = max(usual_length(start.points[0]), 1.0)
         self._ceiling = value + BLOWN_UP * (abs(value) + slope * length) if typed else np.inf
@@ -52,7 +52,7 @@ class Referee:
         self._last_low = 0
         self._flat = FLAT * slope  # below this slope, the Hessian is asked how far is left
 
-    def first_end(self, block: Trace, wandering: bool) -> tuple[int, Reason] | None:
+    def first_end(self, block: Trace, wandering: bool) -> tuple[int, StopReason] | None:
         """How many of these steps count and why the run ends there, or None if it goes on.
 
         A `wandering` run is not at rest in a minimum, since it may yet climb out.
@@ -61,13 +61,13 @@ class Referee:
         usable = len(block) if sound.all() else int(sound.argmin())
         ends = []
         if usable < len(block):
-            overflow = {np.inf: Reason.BLEW_UP, -np.inf: Reason.RAN_AWAY}
-            ends.append((usable, overflow.get(block.values[usable], Reason.UNDEFINED)))
+            overflow = {np.inf: StopReason.BLEW_UP, -np.inf: StopReason.RAN_AWAY}
+            ends.append((usable, overflow.get(block.values[usable], StopReason.UNDEFINED)))
             block = block[:usable]
         if usable:
             far = np.abs(block.points).max(axis=1) > self._horizon
-            tests = [(block.values > self._ceiling, Reason.BLEW_UP), (far, Reason.RAN_AWAY)]
-            tests.append((self._meets_rule(block), Reason.RULE))
+            tests = [(block.values > self._ceiling, StopReason.BLEW_UP), (far, StopReason.RAN_AWAY)]
+            tests.append((self._meets_rule(block), StopReason.RULE))
             ends += [(int(met.argmax()) + 1, reason) for met, reason in tests if met.any()]
             may_rest = self._settings.stop != "never" and not wandering
             if may_rest and (rest := self._comes_to_rest(block)):
@@ -86,7 +86,7 @@ class Referee:
         # A refused try or a return to the best point is no step.
         return met & ~np.isnan(block.rates) & ((changes > 0) | (not self._noisy))
 
-    def _comes_to_rest(self, block: Trace) -> tuple[int, Reason] | None:
+    def _comes_to_rest(self, block: Trace) -> tuple[int, StopReason] | None:
         idle = self._idle_steps(block)
         watches_slope = self._settings.stop == "gradient" and self._settings.tolerance is None
         worth_a_look = idle == LULL
@@ -105,16 +105,16 @@ class Referee:
             # A long run settles for two digits fewer, which rounding may never let it reach.
             enough = AT_REST if worth_a_look[at] else precision * (100 if now_and_then[at] else 1)
             if gap <= enough:
-                return at + 1, Reason.ARRIVED
+                return at + 1, StopReason.ARRIVED
             # The slope never flattens in a corner, and steps there can shrink without end.
             if (
                 now_and_then[at]
                 and gap > NOT_SMOOTH
                 and self._terrain.is_lowest_corner(block.points[at])
             ):
-                return at + 1, Reason.ARRIVED
+                return at + 1, StopReason.ARRIVED
             if worth_a_look[at] and idle[at] > LULL:
-                return at + 1, Reason.STUCK
+                return at + 1, StopReason.STUCK
             if block.slopes[at] <= self._flat:
                 self._flat = block.slopes[at] * min(max(precision / gap, FLAT), 0.5)
             at += 1

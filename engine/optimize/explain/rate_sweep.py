@@ -24,7 +24,7 @@ CHUNK = 25  # steps that are judged together
 
 
 @dataclass(frozen=True)
-class RateMap:
+class RateSweep:
     """How one method fares at each of a range of learning rates."""
 
     method: Method
@@ -64,7 +64,7 @@ def explored_method(settings: RunSettings) -> Method:
 @np.errstate(all="ignore")
 def explore(
     objective: Objective, start: Vector, settings: RunSettings, progress: Progress = unwatched
-) -> RateMap:
+) -> RateSweep:
     """Counts, at each rate, the steps until the slope stays below FLAT of its first size.
 
     It always uses the full batch.
@@ -100,7 +100,7 @@ def explore(
     unstable = np.isnan(steps) & (~sank | ~np.isfinite(values) | (turning & leaping))
     if (good := np.flatnonzero(~np.isnan(steps))).size:
         unstable[good[-1] + 1 :] = True
-    return RateMap(method, rates, np.maximum(steps, 1), unstable, limit)
+    return RateSweep(method, rates, np.maximum(steps, 1), unstable, limit)
 
 
 def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector:

@@ -15,7 +15,7 @@ EFFORT, STRIP = 2e5, 5e4  # microseconds for a whole grid, and between two chanc
 
 
 @dataclass(frozen=True, eq=False)
-class Relief:
+class SurfaceGrid:
     x: Vector
     y: Vector
     heights: Matrix  # a row for each y; NaN where undefined
@@ -36,7 +36,7 @@ def survey(
     spans: tuple[Span, Span],
     most: int,
     progress: Progress = unwatched,
-) -> Relief:
+) -> SurfaceGrid:
     """A grid of at most `most` points a side, and fewer for a costly objective."""
     side = int(np.clip(np.sqrt(EFFORT / objective.cost), 16, most))
     x, y = (np.linspace(*span, side) for span in spans)
@@ -48,4 +48,4 @@ def survey(
         points[:, pair[0]], points[:, pair[1]] = np.tile(x, len(strip)), np.repeat(strip, side)
         heights.append(objective.values(points))
     grid = np.concatenate(heights).reshape(side, side)
-    return Relief(x, y, np.where(np.abs(grid) < HUGE, grid, np.nan))
+    return SurfaceGrid(x, y, np.where(np.abs(grid) < HUGE, grid, np.nan))

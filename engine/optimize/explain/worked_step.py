@@ -15,7 +15,7 @@ _HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @np.errstate(all="ignore")
-def working(race: Race, lane: Lane, names: Sequence[str], step: int) -> list[str]:
+def worked_step(race: Race, lane: Lane, names: Sequence[str], step: int) -> list[str]:
     """Lines such as "x₁ = 1 − 0.01 × 3 = 0.97", in the space that descent works in."""
     trace = lane.history.trace.up_to(step)
     step, x, rate = trace.last_step, trace.points[-1], float(trace.rates[-1])

@@ -45,20 +45,20 @@ def pen(colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
     return made
 
 
-class Ink:
+class DataPainter:
     def __init__(
         self,
-        painter: QPainter,
+        qt_painter: QPainter,
         area: QRectF,
         spans: Sequence[Sequence[float]],
         rulers: tuple[Linear, Linear],
         hurried: bool = False,
     ):
         """`spans` are the visible ranges of x and y, as places on their rulers."""
-        self.painter, self.area, self.hurried = painter, area, hurried
+        self.qt_painter, self.area, self.hurried = qt_painter, area, hurried
         self.spans, self._rulers = spans, rulers
         self.drawn: list[Drawn] = []
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def across(self, count: int) -> Vector:
         """Values of x that span the view evenly."""
@@ -109,12 +109,12 @@ class Ink:
             pieces = np.split(pixels, np.flatnonzero(np.diff(sound)) + 1)[int(not sound[0]) :: 2]
             travel = sum(np.abs(np.diff(piece, axis=0)).sum() for piece in pieces)
         is_heavy = travel > 12 * self.area.width() or (self.hurried and len(pixels) > FINE)
-        self.painter.setPen(pen(colour, min(width, 1.0) if is_heavy else width, dashed))
+        self.qt_painter.setPen(pen(colour, min(width, 1.0) if is_heavy else width, dashed))
         # A solid block of zigzags gains nothing from smoothing.
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(travel < 10_000))
+        self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(travel < 10_000))
         for piece in pieces:
-            self.painter.drawPolyline(polygon(piece))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.qt_painter.drawPolyline(polygon(piece))
+        self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def dots(
         self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", size: float = 6
@@ -122,32 +122,32 @@ class Ink:
         pixels = self._noted(name, x, y, is_scatter=True)
         pixels = pixels[np.isfinite(pixels).all(axis=1)]
         if len(pixels) <= 250:
-            self.painter.setPen(Qt.PenStyle.NoPen)
-            self.painter.setBrush(QColor(colour))
+            self.qt_painter.setPen(Qt.PenStyle.NoPen)
+            self.qt_painter.setBrush(QColor(colour))
             for px, py in pixels.tolist():
-                self.painter.drawEllipse(QPointF(px, py), size / 2, size / 2)
+                self.qt_painter.drawEllipse(QPointF(px, py), size / 2, size / 2)
             return
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        self.painter.setPen(pen(colour))
+        self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.qt_painter.setPen(pen(colour))
         # Four single pixels are much faster than one wider point.
-        self.painter.drawPoints(polygon((pixels + _SQUARE[:, None]).reshape(-1, 2)))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.qt_painter.drawPoints(polygon((pixels + _SQUARE[:, None]).reshape(-1, 2)))
+        self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def marker(
         self, x: float, y: float, colour: Colour, name: str = "", hollow: bool = False
     ) -> None:
         (px, py), *_ = self._noted(name, [x], [y]).tolist()
         if np.isfinite(px + py):
-            self.painter.setPen(pen(colour if hollow else theme().panel, 1.8 if hollow else 1.2))
-            self.painter.setBrush(QColor(theme().panel if hollow else colour))
-            self.painter.drawEllipse(QPointF(px, py), 5.5, 5.5)
+            self.qt_painter.setPen(pen(colour if hollow else theme().panel, 1.8 if hollow else 1.2))
+            self.qt_painter.setBrush(QColor(theme().panel if hollow else colour))
+            self.qt_painter.drawEllipse(QPointF(px, py), 5.5, 5.5)
 
     def cross(self, x: float, y: float, name: str, colour: Colour) -> None:
         (px, py), *_ = self._noted(name, [x], [y]).tolist()
         if np.isfinite(px + py):
-            self.painter.setPen(pen(colour, 1.6))
-            self.painter.drawLine(QLineF(px - 5, py - 5, px + 5, py + 5))
-            self.painter.drawLine(QLineF(px - 5, py + 5, px + 5, py - 5))
+            self.qt_painter.setPen(pen(colour, 1.6))
+            self.qt_painter.drawLine(QLineF(px - 5, py - 5, px + 5, py + 5))
+            self.qt_painter.drawLine(QLineF(px - 5, py + 5, px + 5, py - 5))
 
     def arrow(self, x: float, y: float, dx: float, dy: float, colour: Colour) -> None:
         """Of one length on the screen, whatever the size of (dx, dy)."""
@@ -156,11 +156,11 @@ class Ink:
         way, tail = way / np.hypot(*way), self.pixels(x, y)[0]
         if np.isfinite(way + tail).all():
             side, tip = np.array([-way[1], way[0]]), tail + 42 * way
-            self.painter.setPen(pen(colour, 1.6))
-            self.painter.drawPolyline(polygon(np.array([tail, tip - 6 * way])))
-            self.painter.setBrush(QColor(colour))
+            self.qt_painter.setPen(pen(colour, 1.6))
+            self.qt_painter.drawPolyline(polygon(np.array([tail, tip - 6 * way])))
+            self.qt_painter.setBrush(QColor(colour))
             head = [tip, tip - 8 * way + 3.5 * side, tip - 8 * way - 3.5 * side]
-            self.painter.drawPolygon(polygon(np.array(head)))
+            self.qt_painter.drawPolygon(polygon(np.array(head)))
 
     def level(self, y: float, colour: Colour, name: str = "") -> None:
         x = self.across(40)
@@ -168,24 +168,24 @@ class Ink:
 
     def upright(self, x: float, colour: Colour) -> None:
         px = self._column(x)
-        self.painter.setPen(pen(colour, 1.0, dashed=True))
-        self.painter.drawLine(QLineF(px, 0, px, self.area.height()))
+        self.qt_painter.setPen(pen(colour, 1.0, dashed=True))
+        self.qt_painter.drawLine(QLineF(px, 0, px, self.area.height()))
 
     def zone(self, low: float, high: float, colour: Colour, name: str = "") -> None:
         """Shades a range of x, and names it where there is room."""
         left, right = max(self._column(low), 0), min(self._column(high), self.area.width())
         if right > left:
-            self.painter.fillRect(
+            self.qt_painter.fillRect(
                 QRectF(left, 0, right - left, self.area.height()), faded(colour, 0.12)
             )
-            if self.painter.fontMetrics().horizontalAdvance(name) < right - left:
+            if self.qt_painter.fontMetrics().horizontalAdvance(name) < right - left:
                 self.text((left + right) / 2, 10, name, colour, align=0.5, backed=False)
 
     def band(self, x: Vector, low: Vector, high: Vector, colour: Colour) -> None:
         pixels = self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1]))
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(faded(colour, 0.16))
-        self.painter.drawPolygon(polygon(pixels[np.isfinite(pixels).all(axis=1)]))
+        self.qt_painter.setPen(Qt.PenStyle.NoPen)
+        self.qt_painter.setBrush(faded(colour, 0.16))
+        self.qt_painter.drawPolygon(polygon(pixels[np.isfinite(pixels).all(axis=1)]))
 
     def text(
         self, px: float, py: float, text: str, colour: Colour, align: float = 0, backed: bool = True
@@ -193,15 +193,15 @@ class Ink:
         """In pixels, centred on py. `align` is 0 to start at px and 1 to end there."""
         if not np.isfinite(px + py):
             return
-        metrics = self.painter.fontMetrics()
+        metrics = self.qt_painter.fontMetrics()
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(self.area.width() - 12))
         width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
         left = min(max(px - align * width, 0), self.area.width() - width)
         box = QRectF(left, py - height / 2, width, height)
         if backed:
-            self.painter.fillRect(box, faded(theme().panel, 0.75))
-        self.painter.setPen(QColor(colour))
-        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+            self.qt_painter.fillRect(box, faded(theme().panel, 0.75))
+        self.qt_painter.setPen(QColor(colour))
+        self.qt_painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def legend(
         self,
@@ -210,7 +210,7 @@ class Ink:
         low: bool = False,
         under: str = "",
     ) -> None:
-        height = self.painter.fontMetrics().height()
+        height = self.qt_painter.fontMetrics().height()
         lines = [(f"● {name}", colour) for name, colour in entries]
         lines += [(under, theme().text)] * bool(under)
         top = self.area.height() - 4 - height * len(lines) if low else 4

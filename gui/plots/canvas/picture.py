@@ -51,33 +51,33 @@ class Picture(View):
     @viewpoint.setter
     def viewpoint(self, viewpoint: Any) -> None: ...
 
-    def paint_page(self, painter: QPainter) -> None:
+    def paint_page(self, qt_painter: QPainter) -> None:
         raise NotImplementedError
 
     def reset_view(self) -> None:
         """Undoes the user's zooming."""
 
     def paint_cached(
-        self, painter: QPainter, size: QSizeF, key: Hashable, paint: Callable[[QPainter], None]
+        self, qt_painter: QPainter, size: QSizeF, key: Hashable, paint: Callable[[QPainter], None]
     ) -> None:
         """Paints what does not move only when `key` changes."""
         if self.is_exporting:
-            paint(painter)
+            paint(qt_painter)
             return
         ratio = self.devicePixelRatioF()
         key = (key, size.toTuple(), ratio)
         if self._backdrop is None or self._backdrop[0] != key:
             image = self._blank(size, ratio)
             with QPainter(image) as own:
-                own.setFont(painter.font())
+                own.setFont(qt_painter.font())
                 paint(own)
             self._backdrop = key, image
-        painter.drawImage(0, 0, self._backdrop[1])
+        qt_painter.drawImage(0, 0, self._backdrop[1])
 
     def image(self, scale: float = 3) -> QImage:
         image = self._blank(QSizeF(self.export_size), scale)
-        with QPainter(image) as painter:
-            self._export(painter)
+        with QPainter(image) as qt_painter:
+            self._export(qt_painter)
         image.setDevicePixelRatio(1)
         return image
 
@@ -90,9 +90,9 @@ class Picture(View):
             svg.setViewBox(QRect(0, 0, *self.export_size.toTuple()))
             svg.setResolution(self.logicalDpiX())
             svg.setTitle(self.accessibleName())
-            with QPainter(svg) as painter:
-                painter.fillRect(QRectF(svg.viewBox()), QColor(theme().panel))
-                self._export(painter)
+            with QPainter(svg) as qt_painter:
+                qt_painter.fillRect(QRectF(svg.viewBox()), QColor(theme().panel))
+                self._export(qt_painter)
         else:
             self.image().save(buffer, "PNG")  # type: ignore[call-overload]
         with atomic(path) as draft:
@@ -121,28 +121,28 @@ class Picture(View):
         self.fill_menu(menu)
         menu.popup(event.globalPos())
 
-    def paint_notice(self, painter: QPainter, area: QRectF) -> None:
-        painter.setPen(QColor(theme().muted))
+    def paint_notice(self, qt_painter: QPainter, area: QRectF) -> None:
+        qt_painter.setPen(QColor(theme().muted))
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.notice)
+        qt_painter.drawText(area.adjusted(12, 0, -12, 0), flags, self.notice)
 
-    def _export(self, painter: QPainter) -> None:
+    def _export(self, qt_painter: QPainter) -> None:
         self.is_exporting = True
         try:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.paint_page(painter)
+            qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_page(qt_painter)
         finally:
             self.is_exporting = False
-        painter.setFont(self.small_font)
+        qt_painter.setFont(self.small_font)
         across = max(self.page_size.width() // KEY.width(), 1)
         for place, method in enumerate(self._key()):
             line, column = divmod(place, across)
-            painter.setPen(QColor(method_colour(method.key)))
+            qt_painter.setPen(QColor(method_colour(method.key)))
             left, base = (
                 8 + column * KEY.width(),
                 self.page_size.height() + line * KEY.height() + 11,
             )
-            painter.drawText(left, base, f"● {method.name}")
+            qt_painter.drawText(left, base, f"● {method.name}")
 
     def _key(self) -> list[Method]:
         lanes = self.frame.race.lanes if self.frame and self.shows_every_method else []

@@ -17,7 +17,7 @@ from engine.core.wording import shortened
 from engine.optimize.explain.surface_grid import Span
 from gui.look.theme import theme
 from gui.look.widgets import column, tooltip
-from gui.plots.canvas.painter import Drawn, Ink, pen
+from gui.plots.canvas.painter import DataPainter, Drawn, pen
 from gui.plots.canvas.picture import Picture
 from gui.plots.canvas.scales import Axis, Linear
 from gui.state.controller import Controller
@@ -46,8 +46,8 @@ class _Layer(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self.area
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        self._plot.paint_area(painter, self.area)
+    def paint(self, qt_painter: QPainter, *_: Any) -> None:
+        self._plot.paint_area(qt_painter, self.area)
 
 
 class Plot(Picture):
@@ -93,10 +93,10 @@ class Plot(Picture):
         """The ranges of x and y to show, as places on their rulers."""
         raise NotImplementedError
 
-    def paint_backdrop(self, ink: Ink, frame: Frame) -> None:
+    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         """Painted again only when the view, the subject or `found` changes."""
 
-    def paint(self, ink: Ink, frame: Frame) -> None:
+    def paint(self, painter: DataPainter, frame: Frame) -> None:
         """Painted for each frame."""
 
     def clicked(self, x: float, y: float, pixel: QPointF) -> None:
@@ -164,31 +164,31 @@ class Plot(Picture):
                 best, distance = (drawn, int(gaps.argmin())), gaps.min()
         return best
 
-    def ink(self, painter: QPainter) -> Ink:
+    def painter(self, qt_painter: QPainter) -> DataPainter:
         rulers = self.axes[0].ruler, self.axes[1].ruler
         hurried = bool(self.frame and self.frame.moving)
-        return Ink(painter, self._layer.area, self.box.viewRange(), rulers, hurried)
+        return DataPainter(qt_painter, self._layer.area, self.box.viewRange(), rulers, hurried)
 
     @np.errstate(all="ignore")
-    def paint_area(self, painter: QPainter, area: QRectF) -> None:
-        painter.setFont(self.small_font)
+    def paint_area(self, qt_painter: QPainter, area: QRectF) -> None:
+        qt_painter.setFont(self.small_font)
         if self.notice or (frame := self.frame) is None or area.isEmpty():
             self._drawn = self._fixed = []
-            self.paint_notice(painter, area)
+            self.paint_notice(qt_painter, area)
             return
         key: Hashable = (self._subject, id(self.found), str(self.box.viewRange()))
-        self.paint_cached(painter, area.size(), key, lambda own: self._paint_fixed(own, frame))
-        self.paint(ink := self.ink(painter), frame)
-        self._drawn = ink.drawn
+        self.paint_cached(qt_painter, area.size(), key, lambda own: self._paint_fixed(own, frame))
+        self.paint(painter := self.painter(qt_painter), frame)
+        self._drawn = painter.drawn
 
     @property
     def page_size(self) -> QSize:
         return self.canvas.viewport().size()
 
-    def paint_page(self, painter: QPainter) -> None:
+    def paint_page(self, qt_painter: QPainter) -> None:
         page = QRectF(0, 0, *self.page_size.toTuple())
         self.canvas.scene().prepareForPaint()
-        self.canvas.scene().render(painter, page, page)
+        self.canvas.scene().render(qt_painter, page, page)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         try:
@@ -234,22 +234,22 @@ class Plot(Picture):
         y = top - (top - bottom) * pixel.y() / self._layer.area.height()
         return float(self.axes[0].ruler.value(x)), float(self.axes[1].ruler.value(y))
 
-    def _paint_fixed(self, painter: QPainter, frame: Frame) -> None:
+    def _paint_fixed(self, qt_painter: QPainter, frame: Frame) -> None:
         width, height = self._layer.area.size().toTuple()
         (left, right), (bottom, top) = self.box.viewRange()
         if self.has_grid:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.setPen(pen(theme().grid))
+            qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            qt_painter.setPen(pen(theme().grid))
             for place, _text in self.axes[0].marks(width):
                 px = (place - left) / (right - left) * width
-                painter.drawLine(QLineF(px, 0, px, height))
+                qt_painter.drawLine(QLineF(px, 0, px, height))
             for place, _text in self.axes[1].marks(height):
                 py = (top - place) / (top - bottom) * height
-                painter.drawLine(QLineF(0, py, width, py))
-        ink = self.ink(painter)
-        ink.hurried = False
-        self.paint_backdrop(ink, frame)
-        self._fixed = ink.drawn
+                qt_painter.drawLine(QLineF(0, py, width, py))
+        painter = self.painter(qt_painter)
+        painter.hurried = False
+        self.paint_backdrop(painter, frame)
+        self._fixed = painter.drawn
 
     def _resized(self) -> None:
         self._layer.prepareGeometryChange()

@@ -3,7 +3,7 @@ import pytest
 
 from engine.optimize import history
 from engine.optimize.explain.rate_sweep import explore
-from engine.optimize.explain.worked_step import working
+from engine.optimize.explain.worked_step import worked_step
 from engine.optimize.methods.registry import METHODS
 from tests.solving import build, minimising, minimize
 from tests.tables import random_table
@@ -85,7 +85,7 @@ def test_a_longer_history_is_bounded_and_keeps_both_ends():
 )
 def test_a_step_is_shown_with_its_numbers(formula, settings, step, lines):
     result = minimize(formula, **settings)
-    assert working(result.race, result.lane, result.problem.names, step) == lines
+    assert worked_step(result.race, result.lane, result.problem.names, step) == lines
 
 
 def test_the_explorer_agrees_with_the_closed_form():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.data import samples
-from engine.optimize.explain.worked_step import working
+from engine.optimize.explain.worked_step import worked_step
 from engine.problems.registry import problem_type
 from engine.project.lessons import EXERCISES, FAILURES
 from engine.project.model import Page
@@ -47,7 +47,7 @@ def _(run):
 @claim("descent")
 def _(run):
     result = run()
-    assert working(result.race, result.lane, "x", 1) == ["x₁ = 1 − 0.01 × 3 = 0.97"]
+    assert worked_step(result.race, result.lane, "x", 1) == ["x₁ = 1 − 0.01 × 3 = 0.97"]
     assert f"{result.point[0]:.10f}" == "-0.4999999975"
 
 

@@ -29,7 +29,7 @@ def heights_on_slice(scene, through, pair, x, y):
 
 
 def assert_surface(plot, scene, pair, focus, step):
-    here, ground = scene.path(focus, step)[-1], plot.found.relief
+    here, ground = scene.path(focus, step)[-1], plot.found.grid
     heights = heights_on_slice(scene, here, pair, *np.meshgrid(ground.x, ground.y))
     np.testing.assert_allclose(ground.heights.ravel(), heights)
     on_top_last = sorted(METHODS, key=lambda method: method == focus)

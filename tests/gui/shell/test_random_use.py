@@ -100,7 +100,7 @@ class User:
             click(tab.verdict_bar.fix)
 
     def view(self, tab):
-        bar = self.pick([*tab.decks, tab.tables]).bar
+        bar = self.pick([*tab.picture_tabs, tab.tables]).bar
         bar.setCurrentIndex(self.random.randrange(bar.count()))
 
     def scrub(self, tab):

@@ -42,8 +42,8 @@ def test_one_press_of_run_gives_a_result_and_every_view_draws(window, key):
     tab = turn_to(window, key)
     assert tab.verdict_bar.headline.text() == "Ready. Press Run."
     assert run(tab).outcome == "converged"
-    for deck in (*tab.decks, tab.tables):
-        for title in deck.titles:
+    for view_tabs in (*tab.picture_tabs, tab.tables):
+        for title in view_tabs.titles:
             view = show(tab, title)
             assert not view.notice or title == "Predict"
             for picture in tab.pictures:
