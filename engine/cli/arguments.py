@@ -35,11 +35,33 @@ def translate_argparse() -> None:
 class Parser(argparse.ArgumentParser):
     def __init__(self, has_help: bool = True, **options: Any):
         super().__init__(allow_abbrev=False, add_help=False, **options)
-        # Formulas and numbers may begin with a minus, so only two dashes and a word make an option.
-        self._negative_number_matcher = re.compile(r"-(?!-[a-z])")
+        self._takes_a_value: set[str] = set()
         if has_help:
             self.add_argument("--help", action="help", help=_("Show this help."))
         self.add_argument("--language", choices=LANGUAGES, help=_("The language of messages."))
+
+    def add_argument(self, *names: str, **how: Any) -> argparse.Action:
+        action = super().add_argument(*names, **how)
+        if action.nargs is None:
+            self._takes_a_value.update(action.option_strings)
+        return action
+
+    def read(self, words: list[str]) -> argparse.Namespace:
+        """Parses words among which only two dashes and a letter make an option.
+
+        Formulas and numbers may begin with a minus, which argparse takes for an option unless the
+        word is joined to its own option by "=", or comes after "--".
+        """
+        options: list[str] = []
+        positionals = []
+        for word in words:
+            if re.match("--[a-z]", word) or word == "-h":
+                options.append("--help" if word == "-h" else word)
+            elif options and options[-1] in self._takes_a_value:
+                options[-1] += f"={word}"
+            elif word != "--":
+                positionals.append(word)
+        return self.parse_args([*options, "--", *positionals] if positionals else options)
 
     def add_settings(self, kind: type[Settings], skip: str = "") -> None:
         for name, spec in kind.inputs():

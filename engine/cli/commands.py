@@ -58,7 +58,7 @@ def run(arguments: list[str]) -> int:
 def _run_command(name: str, arguments: list[str]) -> int:
     key = COMMANDS[name].problem
     parser = parser_for(name, problem_type(key).settings_type if key else None)
-    given = parser.parse_args(["--help" if item == "-h" else item for item in arguments])
+    given = parser.read(arguments)
     try:
         if given.export:
             _check_export(given.export, [vars(given).get(name) for name in ("file", "predict")])
