@@ -16,7 +16,7 @@ def simplify(expression: Node) -> Node:
 
 
 def substitute(expressions: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
-    """Simplifies too."""
+    """The expressions with some of their parts replaced, and then simplified."""
     done = dict(replacements)
     for item in walk(expressions, replacements):
         done[item] = apply(item.op, *(done[arg] for arg in item.args)) if item.args else item

@@ -17,7 +17,7 @@ from engine.formula.graph import ONE, TWO, ZERO, Node, fold, node, walk
 
 
 def derivative(expression: Node, name: str) -> Node:
-    """Of a simplified expression."""
+    """The partial derivative of a simplified expression with respect to one name."""
     return derivatives_along([expression], {name: ONE})[0]
 
 

@@ -18,6 +18,8 @@ _PARTIALS_SHOWN = 6
 
 
 class Formula:
+    """A typed function, with its derivatives. Each is worked out when first asked for."""
+
     def __init__(self, expression: Node):
         self.expression = expression  # as typed: simplifying it could fill in its gaps
         self.variables = natural_order(expression.names)

@@ -43,6 +43,8 @@ def read(tokens: Sequence[Token], text: str) -> Node:
 
 
 class _Reader:
+    """Parses by recursive descent, with one method for each level of precedence."""
+
     def __init__(self, tokens: list[Token], text: str):
         self._tokens = tokens
         self._text = text

@@ -19,6 +19,8 @@ _ROWS = 48  # enough to judge a size
 
 
 class Guesser:
+    """Draws parameter values for which each part of a model has a plausible size."""
+
     def __init__(
         self,
         data: Mapping[str, Vector],

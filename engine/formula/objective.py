@@ -16,6 +16,8 @@ _MOST_VARIABLES_BY_ENTRY = 4
 
 
 class FormulaObjective(Objective):
+    """A Formula's value and exact derivatives, in the variables' own units."""
+
     def __init__(self, formula: Formula):
         self.formula = formula
         self._size = len(formula.variables)

@@ -80,7 +80,11 @@ def _remainders(left: Polynomial, right: Polynomial) -> list[Polynomial]:
 
 
 def real_roots(poly: Polynomial) -> Iterator[RealRoot]:
-    """In rising order. The polynomial has no repeated root."""
+    """The real roots, in rising order, of a polynomial that has no repeated root.
+
+    By Sturm's theorem, the number of roots in (a, b] is the number of sign changes along the chain
+    p, p′, −rem(p, p′), … at a, less that at b.
+    """
     chain = [whole(member) for member in _remainders(poly, polyder(poly))]
     integers = chain[0]
 

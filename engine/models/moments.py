@@ -24,7 +24,7 @@ def blocks(
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Of the terms other than the intercept, and then of the target."""
+    """The first two moments of the terms other than the intercept, and then of the target."""
 
     count: int
     means: Vector

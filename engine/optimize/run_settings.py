@@ -22,6 +22,8 @@ MethodKey = Annotated[str, AfterValidator(_known)]
 
 
 class RunSettings(Settings):
+    """The inputs of a Race. Each problem's settings add their own to these."""
+
     methods: Annotated[
         tuple[MethodKey, ...],
         Field(min_length=1),

@@ -95,6 +95,8 @@ def example_for(example: Example, table: Table, typed: str = "") -> str:
 
 
 class CurveFitting(FittingProblem[CurveSettings]):
+    """Minimises mean((model(x; p) − y)²) over the parameters p of a typed model."""
+
     key = "curve_fit"
     settings_type = CurveSettings
     race_only = FittingProblem.race_only - {"start", "seed"}

@@ -77,6 +77,8 @@ class ForecastSettings(LinearSettings):
 
 
 class Forecast(FittingProblem[ForecastSettings]):
+    """Regresses each value of a series on the ones before it, and tests on the latest days."""
+
     key = "forecast"
     settings_type = ForecastSettings
     race_only = RACE_ONLY

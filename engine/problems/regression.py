@@ -61,6 +61,8 @@ class RegressionSettings(LinearSettings):
 
 
 class Regression(FittingProblem[RegressionSettings]):
+    """Minimises mean((Xw − y)²), where X holds the terms made of the chosen columns."""
+
     key = "regression"
     settings_type = RegressionSettings
     race_only = RACE_ONLY

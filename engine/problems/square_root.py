@@ -74,6 +74,8 @@ class DoubleWell(Objective):
 
 
 class SquareRoot(Problem[SquareRootSettings]):
+    """Minimises (a² − b)², whose lowest points are at a = ±√b."""
+
     key = "square_root"
     settings_type = SquareRootSettings
     objective: DoubleWell

@@ -23,6 +23,8 @@ def source_of(table: Table, origin: Origin) -> Source:
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """All that one tab keeps. It is immutable, so undo and saving need only hold on to it."""
+
     settings: RunSettings
     source: Source | None = None
     new_rows: Table | None = None  # to predict

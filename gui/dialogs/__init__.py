@@ -1,1 +1,1 @@
-"""Dialogs."""
+"""The dialogs: a table's `preview`, a `download`, the `help`, and the report of a `crash`."""

@@ -1,1 +1,1 @@
-"""Exports that need Qt to draw them."""
+"""The exports that need Qt to draw them: a `pdf` report, and an `animation`."""

@@ -1,1 +1,5 @@
-"""Forms, built from the Inputs that Settings declare."""
+"""Forms, built from the Inputs that Settings declare.
+
+`form` lays out one editor for each Input, and `problem_form` arranges a tab's forms. The plain
+`editors` serve most Inputs; `columns`, `formula`, `methods` and `model` serve the rest.
+"""

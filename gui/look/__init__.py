@@ -1,1 +1,1 @@
-"""The theme and small widgets."""
+"""How things look: the `theme`, the small `widgets`, and mathematics as `typeset` paints it."""

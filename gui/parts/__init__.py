@@ -1,1 +1,4 @@
-"""Parts of a tab."""
+"""What plots and tables have in common.
+
+Each is a `view` of a Frame, and sits in a card of `view_tabs`. `busy` shows that one is awaited.
+"""

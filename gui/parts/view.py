@@ -16,6 +16,8 @@ from gui.state.playback import Frame
 
 
 class View(QWidget):
+    """Draws its controller's current Frame. While hidden, it only notes that it is behind."""
+
     can_be_stale = True
     rest = 0.0  # the least seconds between two refreshes while a run moves
 

@@ -36,6 +36,8 @@ KEYS = list(TITLES)
 
 
 class Window(QMainWindow):
+    """Shows one Document at a time, a tab for each problem, and owns the Tasks."""
+
     def __init__(self, home: Path, menus: Callable[["Window"], QMenuBar]):
         """`home` is the folder for preferences and for the copy that survives a crash."""
         super().__init__()

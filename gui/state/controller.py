@@ -26,6 +26,12 @@ Prepared = tuple[Problem[Any], Race]
 
 
 class Controller(QObject):
+    """Holds a tab's Page, and keeps a Problem prepared from it.
+
+    Every edit makes a new Page. The Problem is revised by a job, off the window's thread, and is
+    then handed to the Playback.
+    """
+
     replaced = Signal()  # the page changed by some other means than the form
     status_changed = Signal()  # a problem is ready, or an error came or went
     shared = Signal()  # `finding` changed

@@ -28,6 +28,8 @@ class _Save(NamedTuple):
 
 
 class Document(QObject):
+    """An open project. A save takes a snapshot of it, and reports back to it alone."""
+
     edited = Signal()
     changed = Signal()  # its name, or whether it is saved
 

@@ -85,6 +85,8 @@ def _abandon(jobs: list[Job], *_ignored: object) -> None:
 
 
 class Jobs(QObject):
+    """Runs one request at a time. A new one cancels the last, whose answer is dropped."""
+
     busy_changed = Signal()
 
     def __init__(self, parent: QObject):

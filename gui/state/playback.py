@@ -66,6 +66,8 @@ def fitting(frame: Frame) -> FittingProblem[Any]:
 
 
 class Playback(QObject):
+    """Owns the Worker, and makes the Frame that every view of a tab shows."""
+
     moved = Signal()  # the frame changed
     changed = Signal()  # a run began, paused or ended
 

@@ -24,6 +24,8 @@ class State(Enum):
 
 
 class Task(QObject):
+    """One save, export or copy, with its own progress and Cancel. No other work replaces it."""
+
     ended = Signal()
 
     def __init__(self, parent: QObject, label: str, is_export: bool):
@@ -75,7 +77,7 @@ class Task(QObject):
 
 
 class Tasks(QObject):
-    """Those of one window."""
+    """The Tasks of one window. They outlive the project that began them."""
 
     began = Signal(Task)
     failed = Signal(object)  # with an InputError

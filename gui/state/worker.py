@@ -24,6 +24,8 @@ OPENING = 8  # about this many first steps are shown at an even pace, and then i
 
 
 class Worker(Thread):
+    """The QThread that advances one Race, and leaves its Result when it ends."""
+
     def __init__(self, problem: Problem[Any], race: Race, speed: float, paused: bool):
         super().__init__()
         self.race = race

@@ -1,4 +1,4 @@
-"""One short file for each problem, which says what its tab shows."""
+"""One short file for each problem, named by its key, whose LAYOUT says what its tab shows."""
 
 from dataclasses import dataclass, field
 

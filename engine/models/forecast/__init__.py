@@ -1,1 +1,5 @@
-"""A series on its own past."""
+"""A series regressed on its own past.
+
+`lags` makes the table that a linear model then fits, and `scoring` compares its predictions with
+naive ones.
+"""

@@ -120,7 +120,11 @@ class MeanSquaredError:
         self._root = triangle.T / math.sqrt(len(design))
 
     def __call__(self, points: Matrix) -> Vector:
-        """For each row of coefficients, in the user's units."""
+        """The mean squared error for each row of coefficients, given in the user's units.
+
+        It is the residuals' variance plus the square of their mean, so it needs no pass over the
+        rows.
+        """
         slopes = points[..., int(self._intercept) :]
         with np.errstate(all="ignore"):
             bias = slopes @ self._means[:-1] - self._means[-1]

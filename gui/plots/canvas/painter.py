@@ -46,6 +46,8 @@ def pen(colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 class DataPainter:
+    """Draws lines, markers and labels at data coordinates, through a QPainter."""
+
     def __init__(
         self,
         qt_painter: QPainter,
