@@ -11,14 +11,13 @@ from resources import FOLDER
 
 CATALOGUE = FOLDER / "locale" / "zh_CN" / "LC_MESSAGES" / "messages.po"
 COMPILED = CATALOGUE.with_suffix(".mo")
+KEYWORDS = DEFAULT_KEYWORDS | {"counted": DEFAULT_KEYWORDS["ngettext"]}
 
 
 def marked_messages() -> Catalog:
     root, template = FOLDER.parent, Catalog()
     for path in sorted([*root.glob("engine/**/*.py"), *root.glob("gui/**/*.py")]):
-        for _line, message, _comments, context in extract_from_file(
-            "python", path, DEFAULT_KEYWORDS
-        ):
+        for _line, message, _comments, context in extract_from_file("python", path, KEYWORDS):
             template.add(
                 message, context=context, locations=[(path.relative_to(root).as_posix(), 0)]
             )

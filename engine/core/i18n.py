@@ -38,6 +38,11 @@ def ngettext(singular: str, plural: str, count: int) -> str:
     return _catalogue.ngettext(singular, plural, count)
 
 
+def counted(singular: str, plural: str, count: int, **fields: object) -> str:
+    """The form of a message that suits `count`, with that and any other fields filled in."""
+    return ngettext(singular, plural, count).format(count=count, **fields)
+
+
 def pgettext(context: str, message: str) -> str:
     """For a word that means different things in different places."""
     return _catalogue.pgettext(context, message)

@@ -1,10 +1,11 @@
 """What was read, how, and what was left out: facts that make their own text when asked."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from engine.core.i18n import N_, _, ngettext
+from engine.core.i18n import N_, _, counted
 from engine.core.sheet import Cell, Sheet
 from engine.core.table import Kind
 from engine.core.wording import shortened
@@ -166,15 +167,9 @@ class Receipt(Facts):
 
     def summary(self) -> str:
         """As in "31 rows, 3 columns; GBK; 3 title rows skipped"."""
-        rows, columns = self.rows, len(self.columns)
-        parts = [
-            _("{rows}, {columns}").format(
-                rows=ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows),
-                columns=ngettext("{count:,} column", "{count:,} columns", columns).format(
-                    count=columns
-                ),
-            )
-        ]
+        rows = counted("{count:,} row", "{count:,} rows", self.rows)
+        columns = counted("{count:,} column", "{count:,} columns", len(self.columns))
+        parts = [_("{rows}, {columns}").format(rows=rows, columns=columns)]
         if len(self.sheets) > 1:
             parts.append(_("sheet “{name}”").format(name=self.taken.sheet))
         if self.taken.encoding not in (None, "utf-8"):
@@ -188,11 +183,7 @@ class Receipt(Facts):
             parts.append(_("transposed"))
         parts += self._counts()
         if doubts := len(self.doubts()):
-            parts.append(
-                ngettext("{count} thing to check", "{count} things to check", doubts).format(
-                    count=doubts
-                )
-            )
+            parts.append(counted("{count} thing to check", "{count} things to check", doubts))
         return _("; ").join(parts)
 
     def doubts(self) -> list[str]:
@@ -253,79 +244,58 @@ class Receipt(Facts):
             lines.append(_("Units, dropped from the cells: {names}").format(names=names))
         if names := self._columns_with("row_numbers", "code", "years"):
             lines.append(_("Labels, not features by default: {names}").format(names=names))
-        lines += filter(None, (self.other_tables_line(), self.dates_across_line()))
+        if self.other_tables:
+            lines.append(self._other_tables_line())
+        if self.dates_across:
+            lines.append(
+                _("The header is a run of dates. If each row is a variable, transpose the table.")
+            )
         routine = ("title", "empty", "above", "below")
         shown = [item for item in self.left_out if item.reason not in routine][:_MOST_PRINTED]
         rest = sum(n for reason, n in self.counts.items() if reason not in routine) - len(shown)
         return lines + [item.line() for item in shown] + ([_unlisted(rest)] if rest else [])
 
-    def other_tables_line(self) -> str:
-        message = ngettext(
+    def _other_tables_line(self) -> str:
+        return counted(
             "Another table starts at row {rows}. To read it instead, make that the header row.",
             "Other tables start at rows {rows}. To read one instead, make its row the header row.",
             len(self.other_tables),
+            rows=shortened(", ".join(map(str, self.other_tables)), 60),
         )
-        rows = shortened(", ".join(map(str, self.other_tables)), 60)
-        return message.format(rows=rows) if rows else ""
-
-    def dates_across_line(self) -> str:
-        message = _("The header is a run of dates. If each row is a variable, transpose the table.")
-        return message if self.dates_across else ""
 
     def _columns_with(self, *traits: Trait) -> str:
         return ", ".join(c.name for c in self.columns if set(traits) & set(c.traits))
 
-    def _counts(self) -> list[str]:
+    def _counts(self) -> Iterator[str]:
         def count(*reasons: Reason) -> int:
             return sum(self.counts.get(reason, 0) for reason in reasons)
 
-        phrases = [
-            (
-                n := count("title"),
-                ngettext("{count:,} title row skipped", "{count:,} title rows skipped", n),
-            ),
-            (
-                n := count("empty"),
-                ngettext("{count:,} empty row skipped", "{count:,} empty rows skipped", n),
-            ),
-            (
-                n := count("total"),
-                ngettext("{count:,} total row left out", "{count:,} total rows left out", n),
-            ),
-            (
-                n := count("above", "below"),
-                ngettext(
-                    "{count:,} row of another table left out",
-                    "{count:,} rows of other tables left out",
-                    n,
-                ),
-            ),
-            (
-                n := count("header", "note", "misfit", "after_total"),
-                ngettext("{count:,} other row left out", "{count:,} other rows left out", n),
-            ),
-            (
-                n := count("empty_column"),
-                ngettext("{count:,} empty column left out", "{count:,} empty columns left out", n),
-            ),
-            (
-                n := count("beside", "not_number", "not_date"),
-                ngettext("{count:,} cell left out", "{count:,} cells left out", n),
-            ),
-        ]
-        counts = [phrase.format(count=n) for n, phrase in phrases if n]
-        if codes := ", ".join(self.taken.missing):  # said even if none was found
-            n = self.coded_cells
-            phrase = ngettext(
-                "{count:,} cell of {codes} read as missing",
-                "{count:,} cells of {codes} read as missing",
+        if n := count("title"):
+            yield counted("{count:,} title row skipped", "{count:,} title rows skipped", n)
+        if n := count("empty"):
+            yield counted("{count:,} empty row skipped", "{count:,} empty rows skipped", n)
+        if n := count("total"):
+            yield counted("{count:,} total row left out", "{count:,} total rows left out", n)
+        if n := count("above", "below"):
+            yield counted(
+                "{count:,} row of another table left out",
+                "{count:,} rows of other tables left out",
                 n,
             )
-            counts.append(phrase.format(count=n, codes=codes))
-        return counts
+        if n := count("header", "note", "misfit", "after_total"):
+            yield counted("{count:,} other row left out", "{count:,} other rows left out", n)
+        if n := count("empty_column"):
+            yield counted("{count:,} empty column left out", "{count:,} empty columns left out", n)
+        if n := count("beside", "not_number", "not_date"):
+            yield counted("{count:,} cell left out", "{count:,} cells left out", n)
+        if codes := ", ".join(self.taken.missing):  # said even if none was found
+            yield counted(
+                "{count:,} cell of {codes} read as missing",
+                "{count:,} cells of {codes} read as missing",
+                self.coded_cells,
+                codes=codes,
+            )
 
 
 def _unlisted(count: int) -> str:
-    return ngettext("{count:,} more is not listed", "{count:,} more are not listed", count).format(
-        count=count
-    )
+    return counted("{count:,} more is not listed", "{count:,} more are not listed", count)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from engine.core.arrays import Indices, Vector
-from engine.core.i18n import N_, _, in_a_row, ngettext
+from engine.core.i18n import N_, _, counted, in_a_row
 from engine.core.numerals import apart, percent
 from engine.core.progress import Progress, unwatched
 from engine.core.settings import Input
@@ -118,15 +118,13 @@ class Forecast(FittingProblem[ForecastSettings]):
         return [self.table.column(self.series.column)]
 
     def statement(self) -> list[str]:
-        message = ngettext(
+        task = counted(
             "Predict {name} from the day before.",
             "Predict {name} from the {count} days before.",
             self.settings.lags,
+            name=self.model.design.target,
         )
-        return [
-            message.format(name=self.model.design.target, count=self.settings.lags),
-            *self.remarks(),
-        ]
+        return [task, *self.remarks()]
 
     def remarks(self) -> list[str]:
         dropped = [item.reason() for item in self.model.fit.dropped]

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QCompleter, QFormLayout, QLineEdit
 
 from engine.core.errors import InputError
-from engine.core.i18n import _, ngettext
+from engine.core.i18n import _, counted
 from engine.core.progress import Progress
 from engine.core.sheet import Cell, Sheet, cell_text
 from engine.core.table import Kind, Table
@@ -112,11 +112,11 @@ class PredictView(TableView):
             answers = lines[1 + len(self._inputs) :]  # the row's number and inputs come first
             sheet, warning = Sheet.of_rows(sheet.title, [], answers), str(note[1])
         elif flagged := len(sheet) and np.count_nonzero(np.asarray(sheet.columns[-1])):
-            warning = ngettext(
+            warning = counted(
                 "{count:,} row needs attention: see the last column.",
                 "{count:,} rows need attention: see the last column.",
                 int(flagged),
-            ).format(count=flagged)
+            )
         self.table.show_sheet(sheet)
         file = self.controller.new_rows_source
         doubts = file.receipt.doubts() if file else []

@@ -1,5 +1,6 @@
 """The one series in a daily file that is to be forecast, oldest day first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Vector
 from engine.core.errors import InputError
-from engine.core.i18n import N_, _, ngettext
+from engine.core.i18n import N_, _, counted
 from engine.core.sheet import cell_text
 from engine.core.table import Column, Table
 from engine.data.series.calendar import calendar_columns
@@ -75,49 +76,46 @@ class Series:
     def last_date(self) -> str | None:
         return None if self.all_dates is None else str(self.all_dates[-1].astype("datetime64[D]"))
 
-    def notes(self) -> list[str]:
-        notes = [
-            _(_MEANINGS[self.meaning]).format(name=self.column),
-            _(_ORDERS[self.order.basis, self.order.newest_first]).format(name=self.order.witness),
-        ]
+    def notes(self) -> Iterator[str]:
+        yield _(_MEANINGS[self.meaning]).format(name=self.column)
+        yield _(_ORDERS[self.order.basis, self.order.newest_first]).format(name=self.order.witness)
         if count := len(self.blank_rows):
-            message = ngettext(
+            yield counted(
                 "{count:,} row without a value or a date was left out: row {row}.",
                 "{count:,} rows without a value or a date were left out, from row {row} on.",
                 count,
+                row=self.blank_rows.min(),
             )
-            notes.append(message.format(count=count, row=self.blank_rows.min()))
         if count := len(self.copied_rows):
-            message = ngettext(
+            yield counted(
                 "{count:,} duplicate row and date was left out: row {row}.",
                 "{count:,} duplicate rows and dates were left out, from row {row} on.",
                 count,
+                row=self.copied_rows.min(),
             )
-            notes.append(message.format(count=count, row=self.copied_rows.min()))
-        return notes if self.all_dates is None else notes + _date_notes(self.all_dates)
+        if self.all_dates is not None:
+            yield from _date_notes(self.all_dates)
 
 
-def _date_notes(dates: NDArray[Any]) -> list[str]:
-    notes = []
+def _date_notes(dates: NDArray[Any]) -> Iterator[str]:
     if len(shared := np.unique(dates[1:][dates[1:] == dates[:-1]])):
-        message = ngettext(
+        yield counted(
             "{count:,} duplicate date has rows that differ, and all were kept: {date}.",
             "{count:,} duplicate dates have rows that differ, and all were kept, from {date} on.",
             len(shared),
+            date=cell_text(shared[0]),
         )
-        notes.append(message.format(count=len(shared), date=cell_text(shared[0])))
     if len(gaps := long_gaps(dates)):
         longest = gaps[np.argmax(dates[gaps + 1] - dates[gaps])]
-        message = ngettext(
+        yield counted(
             "There is {count:,} long gap, from {start} to {end}. Lags count rows, and reach "
             "across it.",
             "There are {count:,} long gaps; the longest is from {start} to {end}. Lags count rows, "
             "and reach across them.",
             len(gaps),
+            start=cell_text(dates[longest]),
+            end=cell_text(dates[longest + 1]),
         )
-        start, end = map(cell_text, dates[longest : longest + 2])
-        notes.append(message.format(count=len(gaps), start=start, end=end))
-    return notes
 
 
 def _choose_column(table: Table, name: str | None, ticker: str) -> Column:

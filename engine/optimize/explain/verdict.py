@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Vector
-from engine.core.i18n import N_, _, in_a_row, ngettext
+from engine.core.i18n import N_, _, counted, in_a_row
 from engine.core.numerals import apart, rounded
 from engine.optimize.curvature import Stiffness, stiffness_at
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
@@ -90,8 +90,7 @@ def point_text(point: Vector, digits: int = 6) -> str:
 @np.errstate(all="ignore")
 def judge(race: Race, lane: Lane, ending: Ending) -> Verdict:
     """The verdict that any problem can give, from the run and the objective alone."""
-    count = lane.history.trace.last_step
-    steps = ngettext("{count:,} step", "{count:,} steps", count).format(count=count)
+    steps = counted("{count:,} step", "{count:,} steps", lane.history.trace.last_step)
     headline = _(_HEADLINES[ending.cause])
     if ending.cause is Cause.SLOW and (_is_hovering(race, lane) or ending.error < CLOSE):
         headline = _("Close, but not converged after {steps}.")
