@@ -25,9 +25,23 @@ _MARKUP = re.compile(
 
 
 def load(
-    path: Path, options: ImportOptions | None = None, progress: Progress = unwatched
+    path: Path,
+    options: ImportOptions | None = None,
+    progress: Progress = unwatched,
+    like: Receipt | None = None,
 ) -> Source:
-    return _load(path, options or ImportOptions(), progress)
+    options = options or ImportOptions()
+    try:
+        return Source(*_read_file(path, options, progress, like), options, path=path)
+    except FileNotFoundError:
+        raise InputError(_("There is no file “{path}”.").format(path=path)) from None
+    except OSError as error:
+        if path.is_dir():
+            raise InputError(_("“{path}” is a folder, not a file.").format(path=path)) from None
+        message = _("“{path}” cannot be opened: {reason}.")
+        raise InputError(message.format(path=path, reason=error.strerror or error)) from None
+    except MemoryError:
+        raise InputError(_("There is not enough memory to open this table.")) from None
 
 
 def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Source:
@@ -35,7 +49,7 @@ def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Sou
     like = source.receipt
 
     def read(**overrides: Any) -> Source:
-        return _load(path, ImportOptions(missing=like.taken.missing, **overrides), progress, like)
+        return load(path, ImportOptions(missing=like.taken.missing, **overrides), progress, like)
 
     def shared(found: Source) -> int:
         return len(set(found.table.names) & set(source.table.names))
@@ -52,22 +66,6 @@ def load_like(path: Path, source: Source, progress: Progress = unwatched) -> Sou
     return found
 
 
-def _load(
-    path: Path, options: ImportOptions, progress: Progress, like: Receipt | None = None
-) -> Source:
-    try:
-        return Source(*_read_file(path, options, progress, like), options, path=path)
-    except FileNotFoundError:
-        raise InputError(_("There is no file “{path}”.").format(path=path)) from None
-    except OSError as error:
-        if path.is_dir():
-            raise InputError(_("“{path}” is a folder, not a file.").format(path=path)) from None
-        message = _("“{path}” cannot be opened: {reason}.")
-        raise InputError(message.format(path=path, reason=error.strerror or error)) from None
-    except MemoryError:
-        raise InputError(_("There is not enough memory to open this table.")) from None
-
-
 def load_pasted(
     text: str, options: ImportOptions | None = None, progress: Progress = unwatched
 ) -> Source:
@@ -79,7 +77,7 @@ def load_pasted(
     table, receipt = _read_text(
         _("Pasted cells"), file, options.changed(encoding="utf-8"), progress
     )
-    return Source(table, _taking(receipt, encoding=None), options, pasted=text)
+    return Source(table, receipt.taking(encoding=None), options, pasted=text)
 
 
 def _read_file(
@@ -117,8 +115,8 @@ def _read_workbook(
         if not error.field:
             grid.refuse_formulas()  # they may be why the sheet seems to have no rows
         raise
-    facts = {"sheets": tuple(sheets), "uncalculated": grid.uncalculated_cells(reading.numbers)}
-    return table, _taking(receipt, sheet=grid.name).model_copy(update=facts)
+    cells = grid.uncalculated_cells(reading.numbers)
+    return table, receipt.taking(sheet=grid.name).changed(sheets=tuple(sheets), uncalculated=cells)
 
 
 def _read_text(
@@ -131,14 +129,10 @@ def _read_text(
     progress = part(progress, 0, 1)
     grid = TextGrid(file, options, progress)
     table, receipt = Reading(grid, options, grid.separator, progress, like).result(name)
-    receipt = _taking(receipt, encoding=grid.encoding, separator=grid.separator)
+    receipt = receipt.taking(encoding=grid.encoding, separator=grid.separator)
     # A name over 1,5 and 2,5 may as well be a title over two columns.
     may_split = len(table.columns) == 1 and not options.separator and receipt.taken.decimal == ","
     if like and table.names[0] in like.taken.column_types:
         may_split = False
-    doubts = {"cut_off": grid.cut_off, "header_misfit": receipt.header_misfit or may_split}
-    return table, receipt.model_copy(update=doubts)
-
-
-def _taking(receipt: Receipt, **taken: Any) -> Receipt:
-    return receipt.model_copy(update={"taken": receipt.taken.changed(**taken)})
+    misfit = receipt.header_misfit or may_split
+    return table, receipt.changed(cut_off=grid.cut_off, header_misfit=misfit)

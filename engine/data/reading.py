@@ -144,14 +144,11 @@ class Reading:
         separator = None if self.is_spaced else self.separator
         table, receipt = read_turned(name, names, columns, self.options, separator, self.progress)
         upright = self._receipt({})
-        taken = receipt.taken.changed(header_row=self.header[0].number if self.header else 0)
-        return table, receipt.model_copy(
-            update={
-                "taken": taken,
-                "other_tables": upright.other_tables,
-                "counts": dict(Counter(upright.counts) + Counter(receipt.counts)),
-                "left_out": upright.left_out + receipt.left_out,
-            }
+        header_row = self.header[0].number if self.header else 0
+        return table, receipt.taking(header_row=header_row).changed(
+            other_tables=upright.other_tables,
+            counts=dict(Counter(upright.counts) + Counter(receipt.counts)),
+            left_out=upright.left_out + receipt.left_out,
         )
 
     def _list_rows_above(self) -> None:
@@ -333,13 +330,9 @@ def read_turned(
     ledger.items = [item for item in receipt.left_out if item.reason in ledger.counts]
     unused = [(None, names[at] if names else letter(at), "") for at in grid.unused]
     ledger.add("row_labels", len(unused), unused)
-    facts = {
-        "taken": receipt.taken.changed(transpose=True),
-        "dates_across": False,
-        "counts": dict(ledger.counts),
-        "left_out": tuple(ledger.items),
-    }
-    return table, receipt.model_copy(update=facts)
+    return table, receipt.taking(transpose=True).changed(
+        dates_across=False, counts=dict(ledger.counts), left_out=tuple(ledger.items)
+    )
 
 
 def _no_rows_error() -> InputError:

@@ -1,7 +1,7 @@
 """What was read, how, and what was left out: facts that make their own text when asked."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -97,6 +97,9 @@ _DOUBTS = {
 class Facts(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+    def changed(self, **facts: Any) -> Self:
+        return self.model_copy(update=facts)
+
 
 class ColumnFacts(Facts):
     """How one column was read, with one of its cells as an example."""
@@ -164,6 +167,10 @@ class Receipt(Facts):
     uncalculated: tuple[str, ...] = ()  # the first few cells with a formula but no value
     unknown_columns: tuple[str, ...] = ()  # given a type, but not in the table
     doubtful_rows: tuple[tuple[int, str], ...] = ()  # kept, but perhaps totals: number and text
+
+    def taking(self, **choices: Any) -> Self:
+        """With more of what the automatic choices came to."""
+        return self.changed(taken=self.taken.changed(**choices))
 
     def summary(self) -> str:
         """As in "31 rows, 3 columns; GBK; 3 title rows skipped"."""

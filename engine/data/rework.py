@@ -32,11 +32,12 @@ def without_codes(source: Source, codes: Sequence[str | float]) -> Source:
             column.values[found] = None
         total += count
         columns.append(column)
-        facts.append(known.model_copy(update={"missing": known.missing + count}))
-    taken = receipt.taken.changed(missing=options.missing)
-    changes = {"columns": tuple(facts), "coded_cells": total, "taken": taken}
+        facts.append(known.changed(missing=known.missing + count))
+    receipt = receipt.taking(missing=options.missing).changed(
+        columns=tuple(facts), coded_cells=total
+    )
     table = replace(source.table, columns=tuple(columns))
-    return replace(source, table=table, receipt=receipt.model_copy(update=changes), options=options)
+    return replace(source, table=table, receipt=receipt, options=options)
 
 
 def transposed(source: Source, progress: Progress = unwatched) -> Source:
@@ -47,9 +48,7 @@ def transposed(source: Source, progress: Progress = unwatched) -> Source:
     names = table.names if source.receipt.header_rows else None
     options = source.options.changed(transpose=not source.options.transpose, column_types={})
     turned, receipt = read_turned(table.name, names, columns, options, None, progress)
-    receipt = receipt.model_copy(
-        update={"taken": receipt.taken.changed(transpose=options.transpose)}
-    )
+    receipt = receipt.taking(transpose=options.transpose)
     return replace(source, table=turned, receipt=receipt, options=options)
 
 

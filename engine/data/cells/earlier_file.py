@@ -65,7 +65,7 @@ def with_percent_doubt(facts: ColumnFacts, earlier: Receipt) -> ColumnFacts:
     for column in earlier.columns:
         differs = ("percent" in column.traits) != ("percent" in facts.traits)
         if column.name == facts.name and differs:
-            return facts.model_copy(update={"doubt": "percent_unlike"})
+            return facts.changed(doubt="percent_unlike")
     return facts
 
 
