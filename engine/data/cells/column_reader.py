@@ -101,6 +101,11 @@ class ColumnReader:
     def text(self, position: int) -> str:
         return self.odd.get(position) or cell_text(self.values[position])
 
+    def odd_cells(self, is_wanted: Callable[[str], object]) -> dict[int, str]:
+        """Those whose text is wanted. There can be very many, so each spelling is judged once."""
+        wanted = set(filter(is_wanted, set(self.odd.values())))
+        return {at: text for at, text in self.odd.items() if text in wanted} if wanted else {}
+
     def add(self, cells: Cells, report: Callable[[], None]) -> None:
         """`report` is called often enough for a load to be cancelled."""
         if isinstance(cells, np.ndarray) and self.style.kind == "number":
@@ -123,10 +128,9 @@ class ColumnReader:
         found = np.flatnonzero(codes.found_in(self.values))
         self.values[found] = None
         self._blanks += len(found)
-        spellings = set(filter(codes.is_code, set(self.odd.values())))
-        odd = [at for at, text in self.odd.items() if text in spellings]
-        self.odd = {at: text for at, text in self.odd.items() if text not in spellings}
-        return np.concatenate([found, np.array(odd, np.intp)])
+        coded = self.odd_cells(codes.is_code)
+        self.odd = {at: text for at, text in self.odd.items() if at not in coded}
+        return np.concatenate([found, np.fromiter(coded, np.intp)])
 
     def better_style(self, habits: Habits, kind: Kind | None) -> ColumnFormat | None:
         """A style that suits the whole column better than the one that its sample suggested."""

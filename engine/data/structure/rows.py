@@ -106,8 +106,7 @@ class Body:
             names = first.values[unfilled]
             marked = {name for name in set(names) - {None} if name.startswith("# ")}
             return [at for at in unfilled.tolist() if first.values[at] in marked] if marked else []
-        marked = set(filter(is_comment, set(first.odd.values())))
-        return [at for at, text in first.odd.items() if text in marked] if marked else []
+        return list(first.odd_cells(is_comment))
 
     def _notes(self) -> list[int]:
         """In a table of one column, a word is just an odd cell."""

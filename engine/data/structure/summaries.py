@@ -1,7 +1,7 @@
 """Finds the rows that are worked out from the others: totals, means and what follows them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -128,8 +128,9 @@ class Summaries:
 
     def _labels_among_values(self) -> list[int]:
         """Where a number or a date belongs, "Total" is nobody's name."""
-        found = (_odd_cells(column, is_summary_label) for column in self.body.valued)
-        return sorted({at for cells in found for at, _text in cells})
+        return sorted(
+            {at for column in self.body.valued for at in column.odd_cells(is_summary_label)}
+        )
 
     def _at_either_end(self) -> list[int]:
         body = self.body
@@ -237,16 +238,10 @@ def _has_more_decimals(value: float, terms: Vector) -> bool:
     return decimals(value) > max(map(decimals, terms[-_ROWS_AT_EACH_END:].tolist()))
 
 
-def _odd_cells(column: ColumnReader, is_wanted: Callable[[str], object]) -> list[tuple[int, str]]:
-    """There can be very many, so each spelling is judged once."""
-    wanted = set(filter(is_wanted, set(column.odd.values())))
-    return [(at, text) for at, text in column.odd.items() if text in wanted] if wanted else []
-
-
 def _group_labels(column: ColumnReader) -> Iterator[tuple[int, str]]:
     """The cells worded like "East Total". A long column is searched only if an end has one."""
     if column.style.kind != "text":
-        yield from _odd_cells(column, group_word)
+        yield from column.odd_cells(group_word).items()
         return
     ends = {*column.values[:_ROWS_AT_EACH_END], *column.values[-_ROWS_AT_EACH_END:]} - {None}
     if any(map(group_word, ends)):
