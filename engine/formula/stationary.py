@@ -36,19 +36,25 @@ class StationaryPoint:
 
 @dataclass(frozen=True)
 class Stationary:
-    exact: bool  # every real solution, rather than those found within the range
+    """The solutions of f′(x) = 0: all of them if `exact`, or else those from `low` to `high`."""
+
+    name: str  # of the variable
+    low: float
+    high: float
+    exact: bool
     points: tuple[StationaryPoint, ...]  # from left to right
     crowded: bool = False  # the range holds more than MOST_POINTS, so some are left out
 
 
 def stationary_points(formula: Formula, low: float, high: float) -> Stationary:
     """Of a formula in one variable. A corner counts if it is a minimum or a maximum."""
+    name = formula.variables[0]
     try:
-        return Stationary(True, tuple(_solve(formula.expression)))
+        return Stationary(name, low, high, True, tuple(_solve(formula.expression)))
     except (_NotRational, TooLarge):
         found = sorted(_search(formula, low, high), key=lambda p: abs(p.x - (low + high) / 2))
         kept = sorted(found[:MOST_POINTS], key=lambda point: point.x)
-        return Stationary(False, tuple(kept), crowded=len(found) > MOST_POINTS)
+        return Stationary(name, low, high, False, tuple(kept), crowded=len(found) > MOST_POINTS)
 
 
 def quadratic_minimum(formula: Formula) -> Vector | None:

@@ -1,6 +1,5 @@
 """Minimise a function of one variable, beside the traditional solution of f′(x) = 0."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from engine.core.errors import InputError
 from engine.core.i18n import N_, _
 from engine.core.settings import Input
-from engine.formula.stationary import StationaryPoint, stationary_points
+from engine.formula.stationary import Stationary, stationary_points
 from engine.problems.function import FunctionProblem, FunctionSettings
 
 GALLERY = {
@@ -35,18 +34,6 @@ class OneVariableSettings(FunctionSettings):
     ] = "x^4 - 3x^2 + x"
 
 
-@dataclass(frozen=True)
-class TurningPoints:
-    """The solutions of f′(x) = 0: all of them if `exact`, or else those from `low` to `high`."""
-
-    name: str
-    exact: bool
-    points: tuple[StationaryPoint, ...]
-    low: float
-    high: float
-    crowded: bool  # there are more than are listed
-
-
 class OneVariable(FunctionProblem[OneVariableSettings]):
     key = "one_variable"
     settings_type = OneVariableSettings
@@ -71,9 +58,8 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
                 return min(-far, goal - reach), max(far, goal + reach)
         return goal - reach, goal + reach
 
-    def solve(self, low: float, high: float) -> TurningPoints:
-        found = stationary_points(self.formula, low, high)
-        return TurningPoints(self.names[0], found.exact, found.points, low, high, found.crowded)
+    def solve(self, low: float, high: float) -> Stationary:
+        return stationary_points(self.formula, low, high)
 
 
 PROBLEM = OneVariable

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from engine.core.i18n import _
 from engine.core.numerals import apart
 from engine.core.sheet import Sheet
-from engine.problems.one_variable import KINDS, OneVariable, TurningPoints
+from engine.formula.stationary import Stationary
+from engine.problems.one_variable import KINDS, OneVariable
 from engine.problems.result import Result
 from engine.reports import Reporter
 from engine.reports.many_variables import results, summary
 
 
-def turning_points_sheet(found: TurningPoints) -> Sheet:
+def turning_points_sheet(found: Stationary) -> Sheet:
     low, high = apart([found.low, found.high])
     title = (
         _("f′({x}) = 0, solved exactly")
