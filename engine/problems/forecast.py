@@ -23,8 +23,7 @@ from engine.optimize.explain.rate_sweep import explored_method
 from engine.optimize.explain.verdict import Verdict
 from engine.optimize.race import Lane, Race
 from engine.problems.base import Sample
-from engine.problems.fitting import FittingProblem
-from engine.problems.linear import RACE_ONLY, LinearSettings, linear_verdict
+from engine.problems.linear import LinearProblem, LinearSettings
 from engine.problems.result import RunResult
 
 BATCH_SIZES = (1, 10, 100)
@@ -76,13 +75,11 @@ class ForecastSettings(LinearSettings):
     ] = 0.2
 
 
-class Forecast(FittingProblem[ForecastSettings]):
+class Forecast(LinearProblem[ForecastSettings]):
     """Regresses each value of a series on the ones before it, and tests on the latest days."""
 
     key = "forecast"
     settings_type = ForecastSettings
-    race_only = RACE_ONLY
-    model: LinearModel
     samples: ClassVar = {
         N_("WTI oil price"): Sample(samples.oil),
         N_("Simulated stock"): Sample(samples.simulated_stock),
@@ -168,7 +165,6 @@ class Forecast(FittingProblem[ForecastSettings]):
 
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
-        verdict = linear_verdict(verdict, race, lane, ending, lambda: None)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
             beats = self.comparison.beats_baseline
             skill = (

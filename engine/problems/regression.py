@@ -14,13 +14,13 @@ from engine.data import samples
 from engine.models.automatic_columns import default_features, default_target, too_sparse
 from engine.models.linear.build_design import MAX_DEGREE, build_design
 from engine.models.linear.model import LinearModel
-from engine.optimize.diagnosis.outcome import Ending
-from engine.optimize.explain.verdict import FULL_RUN, Fix, Verdict
-from engine.optimize.race import Lane, Race
+from engine.optimize.explain.verdict import FULL_RUN, Fix
 from engine.problems.base import Sample
-from engine.problems.fitting import FittingProblem
-from engine.problems.linear import BEYOND_DOUBLES, RACE_ONLY, LinearSettings, linear_verdict
-from engine.problems.result import RunResult
+from engine.problems.linear import (
+    BEYOND_DOUBLES,
+    LinearProblem,
+    LinearSettings,
+)
 
 
 class RegressionSettings(LinearSettings):
@@ -60,13 +60,11 @@ class RegressionSettings(LinearSettings):
     ] = 0.0
 
 
-class Regression(FittingProblem[RegressionSettings]):
+class Regression(LinearProblem[RegressionSettings]):
     """Minimises mean((Xw − y)²), where X holds the terms made of the chosen columns."""
 
     key = "regression"
     settings_type = RegressionSettings
-    race_only = RACE_ONLY
-    model: LinearModel
     samples: ClassVar = {N_("Ten shops"): Sample(samples.shops)}
     about_table = ("target", "features", "start", "degree")
 
@@ -123,10 +121,6 @@ class Regression(FittingProblem[RegressionSettings]):
         names = [shortened(name, 30) for name in too_sparse(self.table, self.model.design.target)]
         message = _("Left out, since their blanks would cost over half of the rows: {names}.")
         return [message.format(names=listed(names, 6))] if names else []
-
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
-        return linear_verdict(verdict, race, lane, ending, self._fewer_terms)
 
     def _fewer_terms(self) -> Fix | None:
         design, powers = (
