@@ -1,7 +1,6 @@
 """Numbers, names and formulas as Python source. It is written for people, and never run here."""
 
 import keyword
-import math
 import textwrap
 import unicodedata
 from collections import Counter
@@ -41,8 +40,6 @@ def comment(text: str, indent: int = 0) -> str:
 
 
 def literal(value: float) -> str:
-    if math.isfinite(value):
-        return repr(float(value))
     return repr(float(value)).replace("inf", "np.inf").replace("nan", "np.nan")
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.atomic import atomic
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress, part, unwatched
 from engine.core.scratch import scratch_folder
 from engine.core.sheet import NO_DAY, Cell, Sheet, cell_text, is_clock_time
 from engine.core.wording import text_width
@@ -142,14 +142,12 @@ class _Writer:
                 worksheet.freeze_panes(1, 0)
                 for place, header in enumerate(sheet.headers):
                     worksheet.write_string(0, place, _fitted(header), self._header)
-            report, top = self._reporter(done, page.cells), 1 if sheet.headers else 0
-            for row, cells in enumerate(_rows(sheet, page.rows, report), top):
+            start, end = (WRITING * n / self._cells for n in (done, done + page.cells))
+            rows = _rows(sheet, page.rows, part(self._progress, start, end))
+            for row, cells in enumerate(rows, 1 if sheet.headers else 0):
                 for place, cell in enumerate(cells):
                     self._put(worksheet, row, place, cell)
             done += page.cells
-
-    def _reporter(self, done: int, cells: int) -> Progress:
-        return lambda fraction: self._progress(WRITING * (done + fraction * cells) / self._cells)
 
     def _put(self, worksheet: Any, row: int, place: int, cell: Cell) -> None:
         if cell is None or cell != cell or (isinstance(cell, str) and not cell):
@@ -194,5 +192,4 @@ def _fitted(text: str) -> str:
 def _width(cells: Sequence[Cell]) -> int:
     """In Excel's units, where a Chinese character counts twice."""
     texts = (cell_text(cell, 9)[:MAX_WIDTH] for cell in cells)
-    widths = map(text_width, texts)
-    return min(max([8, *widths]) + 2, MAX_WIDTH)
+    return min(max([8, *map(text_width, texts)]) + 2, MAX_WIDTH)

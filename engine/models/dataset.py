@@ -56,10 +56,6 @@ class Dataset:
         """`is_held` has an entry for each training row."""
         return replace(self, training=self.training[~is_held], held_out=self.training[is_held])
 
-    def file_rows(self, rows: Indices) -> Indices:
-        """Where these rows stand in the file, counted from 1."""
-        return self.table.row_numbers[rows]
-
     def note(self) -> str:
         used, held, missing = len(self.training), len(self.held_out), len(self.left_out)
         if missing and held:
@@ -80,7 +76,7 @@ class Dataset:
             message = _("{used:,} of {total:,} rows used and {held:,} held out for testing.")
         else:
             message = _("All {total:,} rows used.")
-        rows = listed(self.file_rows(self.left_out[:9]))
+        rows = listed(self.table.row_numbers[self.left_out[:9]])
         counts = message.format(used=used, total=used + held + missing, held=held, rows=rows)
         return in_a_row([counts, _blame(self.columns)]) if missing else counts
 

@@ -54,7 +54,7 @@ def _clouds(inference: Inference, progress: Progress) -> list[Cloud]:
     rows = inference.prepare(progress).residuals
     return [
         Cloud.of(rows.fitted, rows.residual),
-        Cloud.of(rows.quantiles(), rows.studentised),
+        Cloud.of(rows.quantiles, rows.studentised),
         Cloud.of(rows.leverage, rows.studentised),
     ]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.i18n import N_, _
 from engine.core.table import Table
-from engine.data.series.find import tickers
+from engine.data.series.tickers import tickers
 from engine.problems.forecast import Forecast
 from engine.reports.forecast import lag_sheet, scores
 from engine.reports.linear import report

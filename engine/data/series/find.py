@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Indices, Vector
 from engine.core.errors import InputError
-from engine.core.i18n import N_, _, counted
+from engine.core.i18n import N_, _, counted, ngettext
 from engine.core.sheet import cell_text
 from engine.core.table import Column, Table
 from engine.data.series.calendar import calendar_columns
 from engine.data.series.column_roles import column_tickers, describe, time_column, with_role
 from engine.data.series.order import copies, long_gaps, proved_order, sort_by_time
-from engine.data.series.tickers import choose_ticker, codes_in, ticker_column, tickers
-
-__all__ = ["Meaning", "Order", "Series", "find_series", "tickers"]
+from engine.data.series.tickers import choose_ticker, codes_in, ticker_column
 
 Meaning = Literal["price", "change", "level"]
 Evidence = Literal["dates", "proved", "chosen", "assumed"]
@@ -76,25 +74,26 @@ class Series:
     def last_date(self) -> str | None:
         return None if self.all_dates is None else str(self.all_dates[-1].astype("datetime64[D]"))
 
-    def notes(self) -> Iterator[str]:
-        yield _(_MEANINGS[self.meaning]).format(name=self.column)
-        yield _(_ORDERS[self.order.basis, self.order.newest_first]).format(name=self.order.witness)
+    def notes(self) -> list[str]:
+        notes = [
+            _(_MEANINGS[self.meaning]).format(name=self.column),
+            _(_ORDERS[self.order.basis, self.order.newest_first]).format(name=self.order.witness),
+        ]
         if count := len(self.blank_rows):
-            yield counted(
+            message = ngettext(
                 "{count:,} row without a value or a date was left out: row {row}.",
                 "{count:,} rows without a value or a date were left out, from row {row} on.",
                 count,
-                row=self.blank_rows.min(),
             )
+            notes.append(message.format(count=count, row=self.blank_rows.min()))
         if count := len(self.copied_rows):
-            yield counted(
+            message = ngettext(
                 "{count:,} duplicate row and date was left out: row {row}.",
                 "{count:,} duplicate rows and dates were left out, from row {row} on.",
                 count,
-                row=self.copied_rows.min(),
             )
-        if self.all_dates is not None:
-            yield from _date_notes(self.all_dates)
+            notes.append(message.format(count=count, row=self.copied_rows.min()))
+        return notes if self.all_dates is None else [*notes, *_date_notes(self.all_dates)]
 
 
 def _date_notes(dates: NDArray[Any]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.sheet import cell_text
 from engine.core.table import Column, Table
+from engine.core.wording import listed
 from engine.data.series.column_roles import column_tickers, role_of, time_column
 
 
@@ -43,7 +44,7 @@ def choose_ticker(known: list[str], wanted: str | None) -> str:
 
     if not known or (not wanted and len(known) == 1):
         return next(iter(known), "")
-    shown = ", ".join(known[:10]) + ", …" * (len(known) > 10)
+    shown = listed(known, 10)
     if not wanted:
         message = _("The file holds {count:,} tickers. Choose one: {tickers}.")
         raise InputError(message.format(count=len(known), tickers=shown), "ticker")

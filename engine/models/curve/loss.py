@@ -43,6 +43,7 @@ class CurveLoss(Objective):
             self._tilt = self._exponential_tilt(sample.inputs)
             jacobian = candidate.triangle[:, :-1] @ self._stretch(np.zeros(count))
             self._axes = _whitening(jacobian / np.sqrt(len(sample)))
+        self.scaling = self._origin, self._axes, self._tilt  # all that `to_user` is made of
         self.start = self.from_user(fit.start[curve.free])
 
     def _use(self, curve: Curve) -> None:
@@ -55,11 +56,6 @@ class CurveLoss(Objective):
         sketch = copy(self)
         sketch._use(self._sample)
         return sketch
-
-    @property
-    def scaling(self) -> tuple[Vector, Matrix, Matrix]:
-        """The origin, axes and tilt of `to_user`."""
-        return self._origin, self._axes, self._tilt
 
     def to_user(self, points: Matrix) -> Matrix:
         moves = points @ self._axes.T

@@ -5,8 +5,6 @@ makes the others nearly orthonormal. That change is applied in 30-digit arithmet
 the normal equations are harmless.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector
@@ -21,14 +19,11 @@ QR_ERROR = 2e-15  # relative to a column's length
 TWOFOLD_ERROR = 1e-29
 
 
-@dataclass(frozen=True, eq=False)
-class Redundant:
-    """Terms that earlier ones add up to: for each one's place, the weight of every term."""
-
-    relations: dict[int, Vector]
+# Terms that earlier ones add up to: for each one's place, the weight of every term.
+Relations = dict[int, Vector]
 
 
-def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
+def solve_carefully(design: Design, progress: Progress) -> Solution | Relations:
     basis = Basis(design, part(progress, 0, 0.05))
     pieces = blocks(len(design), basis.width, part(progress, 0.05, 0.25), 2 * basis.width)
     triangle = triangle_of((basis.rough(design, rows) for rows in pieces), basis.width)
@@ -38,9 +33,7 @@ def solve_carefully(design: Design, progress: Progress) -> Solution | Redundant:
     if relations:
         triangle = _sharpened(triangle, design, basis, part(progress, 0.3, 0.45))
         change, relations = _orthonormalise(triangle, basis, 1, part(progress, 0.45, 0.5))
-    if relations:
-        return Redundant(relations)
-    return _solve(design, basis, change, part(progress, 0.5, 1))
+    return relations or _solve(design, basis, change, part(progress, 0.5, 1))
 
 
 def _solve(design: Design, basis: Basis, change: Matrix, progress: Progress) -> Solution:
@@ -102,7 +95,7 @@ def _sharpened(triangle: Matrix, design: Design, basis: Basis, progress: Progres
 
 def _orthonormalise(
     triangle: Matrix, basis: Basis, caution: float, progress: Progress
-) -> tuple[Matrix, dict[int, Vector]]:
+) -> tuple[Matrix, Relations]:
     """Takes from each column what the earlier ones explain, and finds those left with nothing."""
     triangle, width = triangle.copy(), basis.width
     arithmetic = caution * QR_ERROR * _lengths(triangle)

@@ -88,7 +88,7 @@ class Design:
     def file_rows(self, rows: Indices | None = None) -> Indices:
         """Where rows of the table (by default, the design's) stand in the file."""
         assert self.dataset
-        return self.dataset.file_rows(self.rows if rows is None else rows)
+        return self.dataset.table.row_numbers[self.rows if rows is None else rows]
 
     def matrix(self, rows: Rows = ALL) -> Matrix:
         """One column for each term but the intercept. An array of rows may have any shape."""
@@ -111,13 +111,10 @@ class Design:
             np.subtract(values, shift[index], out=block[index])
         return block
 
-    def predict(self, coefficients: Vector, rows: Rows = ALL) -> Vector:
+    def predict(self, coefficients: Vector) -> Vector:
         slopes = np.asarray(coefficients)[int(self.intercept) :]
-        if isinstance(rows, slice) and rows == ALL and len(self):  # never the whole matrix at once
-            pieces = blocks(len(self), self.size)
-            predicted = np.concatenate([self.matrix(block) @ slopes for block in pieces])
-        else:
-            predicted = self.matrix(rows) @ slopes
+        pieces = list(blocks(len(self), self.size)) or [ALL]  # never the whole matrix at once
+        predicted = np.concatenate([self.matrix(block) @ slopes for block in pieces])
         return predicted + coefficients[0] if self.intercept else predicted
 
     def without(self, predictors: Collection[int]) -> "Design":

@@ -104,7 +104,7 @@ def least_squares(design: Design, progress: Progress = unwatched) -> Fit:
             return Fit(design, answer, tuple(dropped))
         found = {
             place - design.intercept: _dropped(design, place, weights)
-            for place, weights in answer.relations.items()
+            for place, weights in answer.items()
         }
 
 

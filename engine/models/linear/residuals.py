@@ -1,6 +1,7 @@
 """How each row stands against the fit, and how much it pulls on it."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -24,19 +25,17 @@ class Residuals:
         self.durbin_watson = (
             math.nan if fit.is_exact else float(changes @ changes) / fit.residual_sum
         )
-        self._quantiles: Vector | None = None
 
+    @cached_property
     def quantiles(self) -> Vector:
         """Where a normal sample would put a residual of each one's rank."""
         from scipy.special import ndtri
 
-        if self._quantiles is None:
-            count = np.count_nonzero(np.isfinite(self.studentised))
-            quantiles = np.full(len(self.residual), np.nan)
-            ranked = np.argsort(self.studentised)[:count]  # NaN sorts last
-            quantiles[ranked] = ndtri(np.arange(1, count + 1) / (count + 1))
-            self._quantiles = quantiles
-        return self._quantiles
+        count = np.count_nonzero(np.isfinite(self.studentised))
+        quantiles = np.full(len(self.residual), np.nan)
+        ranked = np.argsort(self.studentised)[:count]  # NaN sorts last
+        quantiles[ranked] = ndtri(np.arange(1, count + 1) / (count + 1))
+        return quantiles
 
 
 def robust_errors(fit: Fit, residuals: Residuals, progress: Progress) -> Vector:

@@ -82,8 +82,8 @@ def digits_of(error: float) -> int:
     return 15 if error <= LAST_DIGIT else max(0, math.floor(-math.log10(min(error, 1.0))))
 
 
-def point_text(point: Vector, digits: int = 6) -> str:
-    numbers = ", ".join(rounded(value, digits) for value in point[:6])
+def point_text(point: Vector) -> str:
+    numbers = ", ".join(rounded(value, 6) for value in point[:6])
     return numbers if len(point) == 1 else f"({numbers}{', …' * (len(point) > 6)})"
 
 
@@ -92,7 +92,7 @@ def judge(race: Race, lane: Lane, ending: Ending) -> Verdict:
     """The verdict that any problem can give, from the run and the objective alone."""
     steps = counted("{count:,} step", "{count:,} steps", lane.history.trace.last_step)
     headline = _(_HEADLINES[ending.cause])
-    if ending.cause is Cause.SLOW and (_is_hovering(race, lane) or ending.error < CLOSE):
+    if ending.cause is Cause.SLOW and (_is_hovering(lane) or ending.error < CLOSE):
         headline = _("Close, but not converged after {steps}.")
     headline = headline.format(steps=steps)
     details, fix = _explain(race, lane, ending)
@@ -133,7 +133,7 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
         case Cause.OVERSHOOT:
             reason = _("The rate is too large: each step overshoots by more than the last.")
             return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
-    if _is_hovering(race, lane):
+    if _is_hovering(lane):
         return _batch_noise(race, lane)
     if ending.cause is Cause.BOUNCING:
         reason = _("The steps are too long, so they jump to and fro across the minimum.")
@@ -141,7 +141,7 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
     return _slowness(race, lane, ending)
 
 
-def _is_hovering(race: Race, lane: Lane) -> bool:
+def _is_hovering(lane: Lane) -> bool:
     """Whether mini-batch noise, rather than distance, is what keeps a run from the minimum."""
     values = lane.history.trace.values
     late = np.array_split(values[-max(len(values) // 4, 8) :], 2)

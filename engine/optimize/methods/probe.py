@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.core.arrays import Matrix, Vector
+from engine.core.arrays import Vector
 from engine.optimize.objective import Objective
 
 # Each new position, with the rate that led there.
@@ -30,6 +30,3 @@ class Probe:
     def gradient(self, x: Vector) -> Vector:
         self.gradients += 1
         return self._gradient(x)
-
-    def hessian(self, x: Vector) -> Matrix:
-        return self.objective.hessian(x)

@@ -84,7 +84,7 @@ def test_residuals(pair):
     assert_allclose(linear.residuals(report).columns, expected, 1e-9)
     normal = sm.ProbPlot(peer.resid).theoretical_quantiles
     assert_allclose(
-        report.residuals.quantiles()[np.argsort(report.residuals.studentised)], normal, atol=1e-12
+        report.residuals.quantiles[np.argsort(report.residuals.studentised)], normal, atol=1e-12
     )
 
 
@@ -122,7 +122,7 @@ def test_uncentred_r_squared_is_labelled():
 def test_an_exact_fit_has_no_t_or_p(x, robust):
     report = Inference(fit_of({"x": x, "y": 0.1 + np.multiply(x, 2)}), robust=robust)
     assert np.isnan([column_of(linear.coefficients(report), header) for header in "tp"]).all()
-    assert np.isnan([*report.f_test, *report.residuals.cooks, *report.residuals.quantiles()]).all()
+    assert np.isnan([*report.f_test, *report.residuals.cooks, *report.residuals.quantiles]).all()
     assert "t and p are undefined" in notes_on(report)[0]
     assert [len(sheet) for sheet in (linear.statistics(report), linear.toolpak(report))] == [
         8,

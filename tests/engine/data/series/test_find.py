@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.core.errors import InputError
-from engine.data.series.find import find_series, tickers
+from engine.data.series.find import find_series
+from engine.data.series.tickers import tickers
 from tests.engine.models.linear.tables import table_of
 
 PRICES = (50 * np.cumprod(1 + np.random.default_rng(0).normal(0, 0.02, 31))).round(2)
