@@ -20,7 +20,7 @@ from engine.core.progress import Progress
 from engine.core.table import Table
 from engine.data.series import tushare
 from engine.project.model import source_of
-from gui.look.widgets import button, column, label, row, tell, tooltip
+from gui.look.widgets import button, column, label, named, row, tell
 from gui.parts.busy import Busy
 from gui.state.jobs import Jobs
 
@@ -50,9 +50,7 @@ class DownloadDialog(QDialog):
             (_("To"), self.last, _("The last day to download.")),
             (_("Token"), self.token, _("It is sent only to Tushare, and never saved in a file.")),
         ):
-            field.setToolTip(tooltip(tip))
-            field.setAccessibleName(name)
-            fields.addRow(name, field)
+            fields.addRow(name, named(field, name, tip))
         fields.addRow("", row(self.remember, None, button(_("Forget"), self._forget, "link")))
         self.complaint = label(role="error")
         self.complaint.hide()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QTabWidget, QWidget
@@ -14,7 +14,7 @@ from engine.data.options import KINDS, ImportOptions
 from engine.data.source import Source
 from gui.form.editors import ChoiceEditor, Editor, TextEditor
 from gui.form.form import Form
-from gui.look.widgets import button, card, column, combo, label, row, tell
+from gui.look.widgets import button, card, column, combo, label, named, row, tell
 from gui.parts.busy import Busy
 from gui.state.jobs import Jobs
 from gui.state.reading import read_again
@@ -28,9 +28,8 @@ class TypesEditor(Editor):
 
     def __init__(self, *declared: Any):
         super().__init__(*declared)
-        self.column, self.kind = combo(), combo()
+        self.column, self.kind = combo(), named(combo(), _("Type"))
         self.field = self.column
-        self.kind.setAccessibleName(_("Type"))
         self.kind.addItems([_("auto"), *map(_, KINDS.values())])
         self.setLayout(
             column(self.column, row(label(_("read as"), wrap=False), self.kind), spacing=4)
@@ -108,6 +107,7 @@ class PreviewDialog(QDialog):
         self.form.setLayout(column(*self.form.lines.values(), None))
         self.form.setFixedWidth(290)
         self.form.put(source.options)
+        self._types_editor = cast(TypesEditor, self.form.lines["column_types"].editor)
         self._has_original = source.path is not None or source.pasted is not None
         for name, line in self.form.lines.items():
             line.setEnabled(self._has_original or name in ("missing", "transpose"))
@@ -121,7 +121,8 @@ class PreviewDialog(QDialog):
             offers.taken.connect(self._change)
         self.data, self.types, self.left_out = SheetTable(15), SheetTable(), SheetTable()
         self.pages = QTabWidget()
-        for table in (self.data, self.types, self.left_out):
+        self._tables = self.data, self.types, self.left_out
+        for table in self._tables:
             self.pages.addTab(table, "")
         self.data.clicked.connect(lambda index: self._choose_column(index.column() - 1))
         self.types.clicked.connect(lambda index: self._choose_column(index.row()))
@@ -145,12 +146,6 @@ class PreviewDialog(QDialog):
         if self.source is not self._first:
             self.chosen.emit(self.source)
         super().accept()
-
-    @property
-    def _types_editor(self) -> TypesEditor:
-        editor = self.form.lines["column_types"].editor
-        assert isinstance(editor, TypesEditor)
-        return editor
 
     def _choose_column(self, place: int) -> None:
         self._types_editor.column.setCurrentIndex(max(place, 0))
@@ -184,9 +179,7 @@ class PreviewDialog(QDialog):
         self.other_tables.offer({_("row {row:,}").format(row=n): {"header_row": n} for n in starts})
         self.turning.offer({_("Transpose"): {"transpose": True}} if receipt.dates_across else {})
         sheets = source.table.sheet(), receipt.columns_sheet(), receipt.left_out_sheet()
-        for place, (table, sheet) in enumerate(
-            zip((self.data, self.types, self.left_out), sheets, strict=True)
-        ):
+        for place, (table, sheet) in enumerate(zip(self._tables, sheets, strict=True)):
             table.show_sheet(sheet)
             self.pages.setTabText(place, f"{sheet.title} ({len(sheet):,})")
         self._types_editor.offer(source.table.names)

@@ -32,10 +32,6 @@ class Shot:
     size: QSize
     viewpoint: object
 
-    @classmethod
-    def of(cls, picture: Picture) -> "Shot":
-        return cls(type(picture), picture.size(), picture.viewpoint)
-
 
 class Recorder(QObject):
     """One frame at a time, so that the window stays alive. It lasts as long as its task."""

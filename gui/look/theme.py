@@ -1,6 +1,6 @@
 """The light and the dark look, for widgets and plots alike."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtGui import QColor, QPalette
@@ -80,12 +80,12 @@ def apply_theme(name: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, faded(look.muted, 0.6))
-    colours = {field.name: getattr(look, field.name) for field in fields(look)}
+    icons = (FOLDER / "icons").as_posix()
     style = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     app.setPalette(palette)
-    app.setStyleSheet(style.substitute(colours, icons=(FOLDER / "icons").as_posix(), theme=name))
+    app.setStyleSheet(style.substitute(asdict(look), icons=icons, theme=name))
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

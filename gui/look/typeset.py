@@ -296,8 +296,8 @@ def render_lines(lines: Sequence[Box], em: int = 48, width: int = 2000) -> QImag
 class Typeset(QWidget):
     """Lines of mathematics. It takes the width that it is given, and sets its own height."""
 
-    def __init__(self, parent: QWidget | None = None):
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._lines: Sequence[Box] = ()
         self._page = _space(0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

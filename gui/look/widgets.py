@@ -74,9 +74,10 @@ def combo() -> QComboBox:
     return made
 
 
-def named(widget: W, name: str) -> W:
-    """Gives the name that a screen reader speaks."""
+def named(widget: W, name: str, tip: str = "") -> W:
+    """Gives the name that a screen reader speaks, and a tooltip."""
     widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(tip))
     return widget
 
 
@@ -127,20 +128,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 def row(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     """None is a stretch."""
-    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margin)
-
-
-def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margin)
-
-
-def _box(
-    direction: QBoxLayout.Direction,
-    items: tuple[QWidget | QLayout | None, ...],
-    spacing: int,
-    margin: int,
-) -> QBoxLayout:
-    layout = QBoxLayout(direction)
+    layout = QBoxLayout(QBoxLayout.Direction.LeftToRight)
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for item in items:
@@ -150,6 +138,12 @@ def _box(
             layout.addLayout(item)
         else:
             layout.addWidget(item)
+    return layout
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    layout = row(*items, spacing=spacing, margin=margin)
+    layout.setDirection(QBoxLayout.Direction.TopToBottom)
     return layout
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.core.arrays import Vector
 from engine.core.i18n import _
 from gui.look.theme import theme
-from gui.look.widgets import combo, label, row, tooltip
+from gui.look.widgets import combo, label, named, row, tooltip
 from gui.plots.canvas.plot import Span, span_of
 from gui.state.controller import Controller
 from gui.state.playback import Frame
@@ -24,9 +24,8 @@ class Plane(QWidget):
         super().__init__()
         self._controller = controller
         self._names: tuple[str, ...] = ()
-        self.choices = combo(), combo()
-        for choice, name in zip(self.choices, (_("Across"), _("Up")), strict=True):
-            choice.setAccessibleName(name)
+        self.choices = named(combo(), _("Across")), named(combo(), _("Up"))
+        for choice in self.choices:
             choice.activated.connect(self._chosen)
         self.setToolTip(tooltip(_("A slice through the current point, along these two.")))
         layout = row(label(_("Slice"), "note", wrap=False), *self.choices)

@@ -99,7 +99,8 @@ class Exporter:
         from gui.export.animation import Recorder, Shot, write_gif
 
         tab, shown, result = self.tab, self._controller, self._result
-        shots = [Shot.of(each) for each in tab.pictures if tab.picture_row.isAncestorOf(each)]
+        pictures = filter(tab.picture_row.isAncestorOf, tab.pictures)
+        shots = [Shot(type(each), each.size(), each.viewpoint) for each in pictures]
         key, page, plane, focus = shown.key, shown.page, shown.plane, shown.playback.focus
 
         def film(task: Task, path: Path) -> None:

@@ -54,44 +54,36 @@ class ProblemTab(QSplitter):
         self.addWidget(main)
         self.setStretchFactor(1, 1)
         self.setSizes([side.minimumWidth(), 4000])
-        for view_tabs in (*self.picture_tabs, self.tables):
+        self._cards = [*self.picture_tabs, self.tables]
+        for view_tabs in self._cards:
             view_tabs.enlarged.connect(self._enlarge)
         self.note.refresh()
 
     @property
     def pictures(self) -> list[Picture]:
         """Those in view."""
-        decks = (*self.picture_tabs, self.tables)
-        return [
-            each
-            for view_tabs in decks
-            for each in view_tabs.findChildren(Picture)
-            if each.isVisible()
-        ]
+        pictures = (each for view_tabs in self._cards for each in view_tabs.findChildren(Picture))
+        return [picture for picture in pictures if picture.isVisible()]
+
+    @property
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {"side": self, "pictures": self.picture_row, "stage": self.stage}
 
     def arrangement(self) -> dict[str, list[int]]:
-        splitters = {"side": self, "pictures": self.picture_row, "stage": self.stage}
-        sizes = {name: splitter.sizes() for name, splitter in splitters.items()}
-        views = [view_tabs.bar.currentIndex() for view_tabs in (*self.picture_tabs, self.tables)]
+        sizes = {name: splitter.sizes() for name, splitter in self._splitters.items()}
+        views = [view_tabs.bar.currentIndex() for view_tabs in self._cards]
         return {name: each for name, each in sizes.items() if all(each)} | {"views": views}
 
     def arrange(self, saved: dict[str, list[int]]) -> None:
-        for name, splitter in {
-            "side": self,
-            "pictures": self.picture_row,
-            "stage": self.stage,
-        }.items():
+        for name, splitter in self._splitters.items():
             if len(saved.get(name, ())) == splitter.count():
                 splitter.setSizes(saved[name])
-        for view_tabs, index in zip(
-            (*self.picture_tabs, self.tables), saved.get("views", ()), strict=False
-        ):
+        for view_tabs, index in zip(self._cards, saved.get("views", ()), strict=False):
             view_tabs.bar.setCurrentIndex(index)
 
     def _enlarge(self) -> None:
-        decks = [*self.picture_tabs, self.tables]
-        restores = any(view_tabs.isHidden() for view_tabs in decks)
-        for view_tabs in decks:
+        restores = any(view_tabs.isHidden() for view_tabs in self._cards)
+        for view_tabs in self._cards:
             view_tabs.setVisible(restores or view_tabs is self.sender())
         self.picture_row.setVisible(restores or self.sender() is not self.tables)
         self.stage.setSizes(self._heights if restores else [10_000, 1])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QWidget
 
 from engine.core.i18n import _, pgettext
 from gui.look.theme import theme
-from gui.look.widgets import button, icon, label, named, row, tooltip
+from gui.look.widgets import button, icon, label, named, row
 from gui.state.controller import Controller
 from gui.state.worker import AUTO, FLAT_OUT
 
@@ -37,18 +37,14 @@ class Transport(QWidget):
         self.stop.setIcon(icon("stop", look.text))
         self._icons = {shape: icon(shape, look.on_accent) for shape in ("run", "pause")}
 
-        self.timeline = named(Timeline(Qt.Orientation.Horizontal), _("Timeline"))
-        self.timeline.setToolTip(tooltip(_("Drag to move every view back through the run.")))
+        tip = _("Drag to move every view back through the run.")
+        self.timeline = named(Timeline(Qt.Orientation.Horizontal), _("Timeline"), tip)
         self.timeline.valueChanged.connect(self._playback.seek)
         self.position = label(role="note", wrap=False)
         self.position.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 25), 22)
 
-        self.speed = named(QComboBox(), _("Speed"))
-        self.speed.setToolTip(
-            tooltip(
-                _("Auto takes two or three seconds over a short run, and never slows a long one.")
-            )
-        )
+        tip = _("Auto takes two or three seconds over a short run, and never slows a long one.")
+        self.speed = named(QComboBox(), _("Speed"), tip)
         self.speed.addItem(_("Auto speed"), AUTO)
         for rate in (1, 3, 10, 30, 100, 1000, 10_000):
             self.speed.addItem(_("{count:,} a second").format(count=rate), float(rate))

@@ -18,7 +18,6 @@ from gui.look.widgets import (
     named,
     row,
     tell,
-    tooltip,
 )
 from gui.parts.busy import Busy
 from gui.state.controller import Controller
@@ -29,9 +28,9 @@ class VerdictBar(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._controller, self._playback = controller, controller.playback
-        self.lanes = named(QComboBox(maxVisibleItems=12), _("Method in focus"))
+        tip = _("The method whose verdict and steps are shown.")
+        self.lanes = named(QComboBox(maxVisibleItems=12), _("Method in focus"), tip)
         self.lanes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.lanes.setToolTip(tooltip(_("The method whose verdict and steps are shown.")))
         self.lanes.activated.connect(self._playback.set_focus)
         self.headline, self.details = label(role="heading"), label()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -40,9 +39,8 @@ class VerdictBar(QFrame):
         self.busy = Busy(controller.loading, controller.preparing)
         self.finding, self.remedy = label(role="doubt"), button("", self._apply_remedy)
         words = column(self.headline, self.finding, self.details, spacing=1)
-        layout = row(self.lanes, words, self.remedy, self.fix, self.busy)
+        layout = row(self.lanes, words, self.remedy, self.fix, self.busy, spacing=12)
         layout.setStretch(1, 1)
-        layout.setSpacing(12)
         layout.setContentsMargins(12, 4, 10, 3)
         self.setLayout(layout)
         self._playback.changed.connect(self._refresh)

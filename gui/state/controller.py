@@ -164,12 +164,12 @@ class Controller(QObject):
             self.shared.emit()
 
     def undo(self) -> None:
-        if self.history.can_undo:
-            self.show(self.history.undo(self.page), undo_group=None)
+        if page := self.history.undo(self.page):
+            self.show(page, undo_group=None)
 
     def redo(self) -> None:
-        if self.history.can_redo:
-            self.show(self.history.redo(self.page), undo_group=None)
+        if page := self.history.redo(self.page):
+            self.show(page, undo_group=None)
 
     def run(self) -> None:
         self._when_current(self.playback.play, afresh=not self.playback.is_active)

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, MutableSequence
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -16,14 +16,6 @@ class Undo(Generic[T]):
         self._past: deque[T] = deque(maxlen=MOST)
         self._future: list[T] = []
         self._group, self._time = "", 0.0
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._future)
 
     def remember(self, state: T, group: str) -> None:
         """Call it with the state that is about to be replaced."""
@@ -39,12 +31,16 @@ class Undo(Generic[T]):
         self._past = deque(map(change, self._past), maxlen=MOST)
         self._future = list(map(change, self._future))
 
-    def undo(self, current: T) -> T:
-        self._future.append(current)
-        self._group = ""
-        return self._past.pop()
+    def undo(self, current: T) -> T | None:
+        return self._move(current, self._past, self._future)
 
-    def redo(self, current: T) -> T:
-        self._past.append(current)
+    def redo(self, current: T) -> T | None:
+        return self._move(current, self._future, self._past)
+
+    def _move(self, current: T, ahead: MutableSequence[T], behind: MutableSequence[T]) -> T | None:
+        """None if there is nowhere to go."""
+        if not ahead:
+            return None
+        behind.append(current)
         self._group = ""
-        return self._future.pop()
+        return ahead.pop()

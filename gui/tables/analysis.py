@@ -24,7 +24,6 @@ from gui.look.widgets import (
     row,
     table_filter,
     tell,
-    tooltip,
 )
 from gui.state.controller import Controller
 from gui.state.playback import Frame, fitting
@@ -151,7 +150,8 @@ class PredictView(TableView):
         while self._grid.rowCount():
             self._grid.removeRow(0)
         for name, kind in inputs.items() if len(inputs) <= MOST_FIELDS else ():
-            field = self.fields[name] = named(QLineEdit(), name)
+            tip = _("A new value of “{name}”.").format(name=name)
+            field = self.fields[name] = named(QLineEdit(), name, tip)
             if kind == "text":
                 known = sorted(set(filter(None, table.column(name).values[:5000])))
                 field.setCompleter(QCompleter(known, field))
@@ -161,7 +161,6 @@ class PredictView(TableView):
                 field.setPlaceholderText(
                     cell_text(np.fmin.reduce(table.column(name).values[:5000]))
                 )
-            field.setToolTip(tooltip(_("A new value of “{name}”.").format(name=name)))
             field.textEdited.connect(self._typed)
             caption = label(shortened(name, 22), wrap=False)
             self._grid.addRow(caption, field)
