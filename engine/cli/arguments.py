@@ -119,11 +119,9 @@ def parser_for(name: str, settings: type[Settings] | None) -> Parser:
 
 def values_for(kind: type[Settings], given: argparse.Namespace) -> dict[str, Any]:
     """The options that belong to these settings, still as text where pydantic can read it."""
-    typed = vars(given)
+    typed, fields = vars(given), kind.model_fields
     return {
-        name: _value(
-            spec, typed[name], kind.model_fields[name].get_default(call_default_factory=True)
-        )
+        name: _value(spec, typed[name], fields[name].get_default(call_default_factory=True))
         for name, spec in kind.inputs()
         if name in typed
     }

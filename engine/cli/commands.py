@@ -103,9 +103,8 @@ def _typed_page(key: str, given: argparse.Namespace) -> tuple[str, Page]:
     if not vars(given).get("predict"):
         return key, Page(settings, source)
     new = load_like(given.predict, source)
-    print(
-        lines_text([f"{new.table.name}: {line}" for line in new.receipt.lines()]), file=sys.stderr
-    )
+    receipt = [f"{new.table.name}: {line}" for line in new.receipt.lines()]
+    print(lines_text(receipt), file=sys.stderr)
     return key, Page(settings, source, new.table)
 
 
@@ -196,10 +195,10 @@ def _as_text(page: Page, result: Result, predicted: Sheet | None) -> str:
         advice = [_("Suggested fix: {fix}").format(fix=verdict.fix.label)] if verdict.fix else []
         parts.append(lines_text([f"{run.method.name}: {verdict.message}", *advice]))
     for finding in problem.findings():
-        option = _("To treat it as missing, add --missing={code}.").format(
-            code=finding.missing_code
-        )
-        parts.append(lines_text([finding.message, *[option] * bool(finding.missing_code)]))
+        lines = [finding.message]
+        if code := finding.missing_code:
+            lines.append(_("To treat it as missing, add --missing={code}.").format(code=code))
+        parts.append(lines_text(lines))
     parts.append(sheet_text(reporter(problem).results(result)))
     equations = conclusions(problem, result.runs[0])
     parts.append(lines_text([f"{name}: {line}" for name, line in equations]))

@@ -15,10 +15,8 @@ def sheet_text(sheet: Sheet) -> str:
     headers = sheet.headers or [""] * len(sheet.columns)
     columns = []
     for place, (header, cells) in enumerate(zip(headers, sheet.columns, strict=True)):
-        texts = [
-            _safe(sheet.text(cell, place, DIGITS))
-            for cell in [*([header] * bool(sheet.headers)), *cells]
-        ]
+        shown = [header, *cells] if sheet.headers else cells
+        texts = [_safe(sheet.text(cell, place, DIGITS)) for cell in shown]
         widest = max(map(text_width, texts), default=0)
         is_text = all(isinstance(cell, str | None) for cell in cells)
         padding = [" " * (widest - text_width(text)) for text in texts]

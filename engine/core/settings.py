@@ -39,9 +39,8 @@ class Settings(BaseModel):
     def inputs(cls) -> Iterator[tuple[str, Input]]:
         """A problem's own come first, and then those that it inherits."""
         owners = [inspect.get_annotations(base) for base in cls.__mro__]
-        for name in dict.fromkeys(
-            name for own in owners for name in own if name in cls.model_fields
-        ):
+        names = (name for own in owners for name in own if name in cls.model_fields)
+        for name in dict.fromkeys(names):
             metadata = cls.model_fields[name].metadata
             yield from ((name, item) for item in metadata if isinstance(item, Input))
 
@@ -70,9 +69,8 @@ class Settings(BaseModel):
             fault = error.errors()[0]
             path = [part for part in fault["loc"] if isinstance(part, str)]
             spec = dict(cls.inputs()).get(path[0]) if len(path) == 1 else None
-            message = _("{input}: {reason}").format(
-                input=_(spec.label) if spec else ".".join(path), reason=_reason(fault)
-            )
+            name = _(spec.label) if spec else ".".join(path)
+            message = _("{input}: {reason}").format(input=name, reason=_reason(fault))
             raise InputError(message, ".".join(path)) from None
 
     def salvaged(self, values: Mapping[str, Any]) -> tuple[Self, list[InputError]]:

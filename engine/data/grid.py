@@ -44,42 +44,18 @@ class Repeats:
 
 Cells = Sequence[Raw] | Repeats | NDArray[Any]  # an array of numbers needs no parsing
 
-_MISSING = frozenset(
-    {
-        *(
-            "",
-            "na",
-            "n/a",
-            "n.a.",
-            "n.a",
-            "n.d.",
-            "nan",
-            "-nan",
-            "nat",
-            "<na>",
-            "null",
-            "(null)",
-            "\\n",
-        ),
-        *("?", "-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "……", "？"),
-        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
-    }
-)
+_MISSING = {
+    *("", "na", "n/a", "n.a.", "n.a", "n.d."),
+    *("nan", "-nan", "nat", "<na>", "null", "(null)", "\\n"),  # as programs write it
+    *("?", "-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "……", "？"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+}
 _LONGEST_MISSING = max(map(len, _MISSING))
 # These can be a real category ("Discount: none"), so only numbers and dates lose them.
 _NO_VALUE = _MISSING | {
-    "none",
-    "nil",
-    "missing",
-    "unknown",
-    "/",
+    *("none", "nil", "missing", "unknown", "/", "*"),
     *(":", ": b", ": c", ": d", ": n", ": u", ": z", ": m", ": @c"),  # Eurostat's, with its flags
-    "*",
-    "无",
-    "空",
-    "缺",
-    "缺失",
-    "暂无",
+    *("无", "空", "缺", "缺失", "暂无"),
 }
 # These say why a value is lacking, so the receipt lists them.
 _STAND_IN = re.compile(

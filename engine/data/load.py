@@ -74,9 +74,8 @@ def load_pasted(
         raise InputError(_("There is nothing to paste. Copy some cells first."))
     # With its line end, a short last row is not taken for a file that was cut off.
     file = io.BytesIO((text.rstrip("\r\n") + "\n").encode(errors="replace"))
-    table, receipt = _read_text(
-        _("Pasted cells"), file, options.changed(encoding="utf-8"), progress
-    )
+    as_utf8 = options.changed(encoding="utf-8")
+    table, receipt = _read_text(_("Pasted cells"), file, as_utf8, progress)
     return Source(table, receipt.taking(encoding=None), options, pasted=text)
 
 

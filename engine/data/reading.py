@@ -345,9 +345,8 @@ def _less_summaries(rows: list[Row]) -> list[Row]:
     closing = range(max(len(rows) - _CLOSING_ROWS, 3), len(rows))
     end = next((at for at in closing if is_summary_label(labels[at])), len(rows))
     pairs = zip(rows[:end], labels, strict=False)
-    return [
-        row for row, text in pairs if not is_summary_label(text) and not group_word(text)
-    ] or rows
+    kept = [row for row, text in pairs if not is_summary_label(text) and not group_word(text)]
+    return kept or rows
 
 
 def _lined_up(

@@ -194,36 +194,34 @@ class Receipt(Facts):
         return _("; ").join(parts)
 
     def doubts(self) -> list[str]:
-        doubts = [_(_DOUBTS[c.doubt]).format(**dict(c)) for c in self.columns if c.doubt]
-        kept = _(
-            "Row {row} may be a total or a mean, but was kept as an observation: {text}. "
-            "If that is wrong, delete it from the file."
-        )
-        doubts += [kept.format(row=row, text=text) for row, text in self.doubtful_rows]
+        return list(self._doubts())
+
+    def _doubts(self) -> Iterator[str]:
+        yield from (_(_DOUBTS[c.doubt]).format(**dict(c)) for c in self.columns if c.doubt)
+        for row, text in self.doubtful_rows:
+            yield _(
+                "Row {row} may be a total or a mean, but was kept as an observation: {text}. "
+                "If that is wrong, delete it from the file."
+            ).format(row=row, text=text)
         if self.header_misfit:
-            doubts.append(
-                _(
-                    "The header and the rows have different numbers of cells. Check that each "
-                    "name stands over its column; if not, choose the separator or the header row."
-                )
+            yield _(
+                "The header and the rows have different numbers of cells. Check that each "
+                "name stands over its column; if not, choose the separator or the header row."
             )
         if self.header_in_doubt:
-            doubts.append(
-                _(
-                    "The numbers in the first row were taken as column names. If they are an "
-                    "observation, set the header row to 0."
-                )
+            yield _(
+                "The numbers in the first row were taken as column names. If they are an "
+                "observation, set the header row to 0."
             )
         if self.cut_off:
-            doubts.append(_("The file seems cut off: its last row is incomplete and was left out."))
+            yield _("The file seems cut off: its last row is incomplete and was left out.")
         if self.uncalculated:
-            message = _(
+            yield _(
                 "Some formulas were never calculated, and count as missing: {cells}. "
                 "Open the workbook in Excel or LibreOffice, recalculate, and save it."
-            )
-            doubts.append(message.format(cells=shortened(", ".join(self.uncalculated), 60)))
+            ).format(cells=shortened(", ".join(self.uncalculated), 60))
         unknown = _("A type was chosen for column “{name}”, but the table has no such column.")
-        return doubts + [unknown.format(name=name) for name in self.unknown_columns]
+        yield from (unknown.format(name=name) for name in self.unknown_columns)
 
     def columns_sheet(self) -> Sheet:
         headers = [_("Column"), _("Type"), _("Missing"), _("How it was read")]

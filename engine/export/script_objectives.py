@@ -66,17 +66,11 @@ def _formula(formula: Formula, visited: Matrix) -> Listing:
     # Far out, the derivative of 1/(1 + eˣ) is ∞/∞ unless the exponent is capped, as the app does.
     plain = Program(formula.gradient, formula.variables).on_arrays(*visited.T)
     overflows = any(np.isnan(slope).any() for slope in plain)
-    value, slopes = (
-        CodeWriter([formula.expression], names),
-        CodeWriter(formula.gradient, names, overflows),
-    )
+    value = CodeWriter([formula.expression], names)
+    slopes = CodeWriter(formula.gradient, names, overflows)
     gradient = f"return np.array({listed(slopes.results, 4)})"
-    return Listing(
-        [
-            function("f(point)", unpacking, *value.lines, f"return {value.results[0]}"),
-            function("gradient(point)", unpacking, *slopes.lines, gradient),
-        ]
-    )
+    f = function("f(point)", unpacking, *value.lines, f"return {value.results[0]}")
+    return Listing([f, function("gradient(point)", unpacking, *slopes.lines, gradient)])
 
 
 def _square_root(problem: SquareRoot) -> Listing:
@@ -151,14 +145,12 @@ def _curve(problem: CurveFitting) -> Listing:
     partials = dict(zip(formula.variables, formula.gradient, strict=True))
     value = CodeWriter([formula.expression], names)
     slopes = CodeWriter([partials[name] for name in problem.names], names)
+    why = comment(_("The model's derivative in each parameter."))
+    derivatives = [*known, *slopes.lines, f"return {listed(slopes.results, 4)}"]
     paragraphs = [
         "y = data[:, -1]",
         function("model(point)", *known, *value.lines, f"return {value.results[0]}"),
-        comment(_("The model's derivative in each parameter."))
-        + "\n"
-        + function(
-            "derivatives(point)", *known, *slopes.lines, f"return {listed(slopes.results, 4)}"
-        ),
+        f"{why}\n{function('derivatives(point)', *derivatives)}",
     ]
 
     answer, chain_rule = "point", ["return g"]
@@ -192,7 +184,6 @@ def _curve_scaling(origin: Matrix, axes: Matrix, tilt: Matrix) -> tuple[list[str
         why = _("The tilt makes an amplitude follow its exponent, which straightens the valley.")
         lines += [comment(why), f"tilt = {array(tilt)}"]
         back = f"({back}) * np.exp(tilt @ (axes @ point))"
-        chain_rule.insert(
-            0, "g = g * np.exp(tilt @ (axes @ point)) + (g * in_own_units(point)) @ tilt"
-        )
+        tilted = "g = g * np.exp(tilt @ (axes @ point)) + (g * in_own_units(point)) @ tilt"
+        chain_rule.insert(0, tilted)
     return ["\n".join(lines), function("in_own_units(point)", f"return {back}")], chain_rule

@@ -33,9 +33,8 @@ def write_csv(path: str | Path, sheet: Sheet, progress: Progress = unwatched) ->
         writer = csv.writer(file)
         if sheet.headers:
             writer.writerow(map(spreadsheet_text, sheet.headers))
-        writer.writerows(
-            map(spreadsheet_text, row) for row in _rows(sheet, range(len(sheet)), progress)
-        )
+        rows = _rows(sheet, range(len(sheet)), progress)
+        writer.writerows(map(spreadsheet_text, row) for row in rows)
 
 
 def spreadsheet_text(cell: Cell) -> str:
@@ -63,9 +62,8 @@ def write_workbook(
     pages = [page for sheet in sheets for page in _pages(sheet)]
     archive = _Archive(lambda: progress(WRITING))
     with atomic(path) as draft, scratch_folder() as scratch:
-        book = Workbook(
-            archive, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
-        )
+        options = {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
+        book = Workbook(archive, options)
         try:
             _Writer(book, sum(page.cells for page in pages), progress).write(pages)
             book.close()

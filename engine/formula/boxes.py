@@ -59,9 +59,8 @@ def plain_text(box: Box) -> str:
             text = plain_text(items[0])
             for before, item in pairwise(items):
                 piece = plain_text(item)
-                raised = isinstance(before, Radical) or (
-                    isinstance(before, Scripts) and before.above
-                )
+                has_power = isinstance(before, Scripts) and before.above
+                raised = has_power or isinstance(before, Radical)
                 apart = raised or _stands_apart(before) or _stands_apart(item)
                 touching = text[-1] not in " −·∂" and piece[0] not in " ,·"
                 called = is_function(before) and isinstance(item, Brackets)

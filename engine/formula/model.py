@@ -102,9 +102,8 @@ class ModelFormula:
     @cached_property
     def _bends(self) -> Program:
         pairs = zip(*np.triu_indices(len(self.parameters)), strict=True)
-        return Program(
-            [derivative(self._slopes[i], self.parameters[j]) for i, j in pairs], self._names
-        )
+        bends = [derivative(self._slopes[i], self.parameters[j]) for i, j in pairs]
+        return Program(bends, self._names)
 
 
 def quote(name: str) -> str:

@@ -133,11 +133,8 @@ class Notation:
     def _power(self, base: Node, exponent: Node) -> Box:
         if exponent.value in (Fraction(1, 2), Fraction(1, 3)):
             return Radical(self.box(base), "" if exponent.value.denominator == 2 else "3")
-        if base.op.startswith(("sin", "cos", "tan", "sec", "csc", "cot")) and exponent.value in (
-            2,
-            3,
-            4,
-        ):
+        is_trigonometric = base.op.startswith(("sin", "cos", "tan", "sec", "csc", "cot"))
+        if is_trigonometric and exponent.value in (2, 3, 4):
             return self._call(base, self.box(exponent))
         if base is E and sum(1 for _ in walk([exponent])) > 12:
             return row(Text("exp", "function"), Brackets(self.box(exponent)))
@@ -186,9 +183,8 @@ def _first(box: Box) -> Box:
 def _needs_dot(before: Box, after: Box) -> bool:
     """Between numbers, and beside a name of several letters, which would look like a product."""
     left, right = _first(before), _first(after)
-    if Ratio in (type(before), type(after)) or (
-        isinstance(right, Text) and right.text[0].isdigit()
-    ):
+    before_digit = isinstance(right, Text) and right.text[0].isdigit()
+    if before_digit or Ratio in (type(before), type(after)):
         return True
     if isinstance(left, Text) and left.text[0].isdigit():
         return isinstance(before, Chain)  # 2×10⁹·x

@@ -67,12 +67,10 @@ def quadratic_minimum(formula: Formula) -> Vector | None:
         return None
     scales = np.sqrt(np.diag(hessian))
     for _ in range(20):
-        point = {
-            variable(n): number(Fraction(v)) for n, v in zip(formula.variables, x, strict=True)
-        }
-        slopes = np.array(
-            [Instructions().operand(slope) for slope in substitute(formula.gradient, point)]
-        )
+        values = zip(formula.variables, x, strict=True)
+        point = {variable(name): number(Fraction(value)) for name, value in values}
+        exact_slopes = substitute(formula.gradient, point)
+        slopes = np.array([Instructions().operand(slope) for slope in exact_slopes])
         with np.errstate(all="ignore"):
             step = np.linalg.solve(hessian / scales / scales[:, None], slopes / scales)
             previous, x = x, x - step / scales
@@ -182,10 +180,8 @@ def _search(formula: Formula, low: float, high: float) -> list[StationaryPoint]:
     signs = np.where(np.isin(grid, touches), 0, np.sign(slope(grid)))
 
     crossings = _crossings(slope, grid, signs)
-    found = [
-        (x, _kind(-after, after))
-        for x, after in zip(crossings, signs[np.searchsorted(grid, crossings)], strict=True)
-    ]
+    signs_after = signs[np.searchsorted(grid, crossings)]
+    found = [(x, _kind(-after, after)) for x, after in zip(crossings, signs_after, strict=True)]
     # Between two grid points with a sign may lie a run where the slope is zero or undefined.
     signed = np.flatnonzero(abs(signs) == 1)
     for gap in np.flatnonzero(np.diff(signed) > 1):

@@ -42,17 +42,13 @@ def read_input(column: Column, seen: Vector, clock: Clock | None) -> tuple[Vecto
     elif clock and column.kind == "date":
         numbers = clock.elapsed(column.values)
     else:
-        message = (
-            _("“{name}” must hold numbers, as it does in the training data.")
-            if clock is None
-            else _("“{name}” must hold dates, as it does in the training data.")
-        )
+        message = _("“{name}” must hold numbers, as it does in the training data.")
+        if clock:
+            message = _("“{name}” must hold dates, as it does in the training data.")
         raise InputError(message.format(name=column.name), "predict")
     ends = [seen.min(), seen.max()]
     is_outside = (numbers < ends[0]) | (numbers > ends[1])
     low, high = (cell_text(clock.moment(end) if clock else end, 15) for end in ends)
-    outside = _("“{name}” is outside the training range, {low} to {high}.")
-    return numbers, [
-        blank_flag(column),
-        (is_outside, outside.format(name=column.name, low=low, high=high)),
-    ]
+    message = _("“{name}” is outside the training range, {low} to {high}.")
+    outside = message.format(name=column.name, low=low, high=high)
+    return numbers, [blank_flag(column), (is_outside, outside)]

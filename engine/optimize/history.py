@@ -72,9 +72,8 @@ class Trace:
 @lru_cache(maxsize=64)  # every lane and every view asks for the same rows in one frame
 def _spread(length: int, count: int) -> Indices:
     shares = np.arange(1, count // 2 + 1) / (count // 2)
-    chosen = np.ceil(0.7 * (length - 1) ** shares + 0.3 * (length - 1) * shares**4 - SLACK).astype(
-        int
-    )
+    places = 0.7 * (length - 1) ** shares + 0.3 * (length - 1) * shares**4
+    chosen = np.ceil(places - SLACK).astype(int)
     return np.union1d(chosen - 1, chosen)
 
 

@@ -77,11 +77,9 @@ def parsed(text: str, table: Table) -> ModelFormula:
 
 def spelt_out(text: str, model: ModelFormula) -> str:
     """The text, with the column that "f(x) =" was taken to mean in the place of f(x)."""
-    return (
-        re.sub("^[^=＝]*", lambda _left: f"{quote(model.target_name)} ", text)
-        if model.is_implied
-        else text
-    )
+    if not model.is_implied:
+        return text
+    return re.sub("^[^=＝]*", lambda _left: f"{quote(model.target_name)} ", text)
 
 
 def example_for(example: Example, table: Table, typed: str = "") -> str:
@@ -125,18 +123,10 @@ class CurveFitting(FittingProblem[CurveSettings]):
         return _time_unit(self.model.clocks)
 
     def _fit(self, progress: Progress) -> CurveModel:
-        settings = self.settings
-        self.formula = parsed(settings.model, self.table)
-        start = typed_start(settings, self.formula.parameters)
-        fit = fit_curve(
-            self.formula,
-            self.table,
-            start,
-            settings.fixed,
-            settings.seed,
-            progress,
-            settings.time_unit,
-        )
+        settings, table = self.settings, self.table
+        self.formula = formula = parsed(settings.model, table)
+        start, fixed = typed_start(settings, formula.parameters), settings.fixed
+        fit = fit_curve(formula, table, start, fixed, settings.seed, progress, settings.time_unit)
         return CurveModel(fit, settings.model)
 
     def start(self) -> Vector:

@@ -128,6 +128,5 @@ class FittingProblem(Problem[T]):
             return verdict
         reason = _("Unscaled, the unknowns differ too much in their effect for one rate to suit.")
         changes = FULL_RUN | {"scaling": True} | self.settings.rate_change(lane.method.key, None)
-        return replace(
-            verdict, details=(*verdict.details, reason), fix=Fix(_("Turn on scaling"), changes)
-        )
+        fix = Fix(_("Turn on scaling"), changes)
+        return replace(verdict, details=(*verdict.details, reason), fix=fix)

@@ -148,16 +148,13 @@ class Forecast(LinearProblem[ForecastSettings]):
     def batch_races(self, progress: Progress = unwatched) -> dict[int, Race]:
         """The same descent at several batch sizes, by the rows in each step."""
         settings, races = self.settings, {}
-        same = {
-            "methods": (explored_method(settings).key,),
-            "steps": min(settings.steps or 2000, 10_000),
-        }
+        same = settings.changed(methods=(explored_method(settings).key,))
+        steps = min(settings.steps or 2000, 10_000)
         rows = len(self.model.design)
-        sizes = sorted({min(size, rows) for size in (*BATCH_SIZES, settings.batch or 1)})
-        for done, size in enumerate(sizes := [*dict.fromkeys([*sizes, rows])]):
-            race = races[size] = self.revised(
-                settings.changed(batch=size, **same), self.table
-            ).race()
+        sizes = sorted({min(size, rows) for size in (*BATCH_SIZES, settings.batch or 1, rows)})
+        for done, size in enumerate(sizes):
+            problem = self.revised(same.changed(batch=size, steps=steps), self.table)
+            race = races[size] = problem.race()
             while not race.finished:
                 progress(done / len(sizes))
                 race.sprint()
@@ -166,12 +163,9 @@ class Forecast(LinearProblem[ForecastSettings]):
     def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(race, lane, ending, run)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
-            beats = self.comparison.beats_baseline
-            skill = (
-                _("It forecasts better than a guess.")
-                if beats
-                else _("It shows no skill at forecasting.")
-            )
+            skill = _("It shows no skill at forecasting.")
+            if self.comparison.beats_baseline:
+                skill = _("It forecasts better than a guess.")
             headline = in_a_row([verdict.headline, *[skill] * (self.comparison.days >= MIN_DAYS)])
             return replace(verdict, headline=headline, details=tuple(self.outlook()))
         if ending.outcome is Outcome.STEP_LIMIT:

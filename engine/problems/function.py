@@ -109,13 +109,13 @@ class FunctionProblem(Problem[F]):
         message, digits = _("It ended at {point}, where f = {value}."), 0
         if ending.outcome is Outcome.CONVERGED:
             digits = digits_of(max(ending.error, race.checks.blur(run.point)))
-            message = (
-                _("The minimum is at {point}, where f = {value}; right to {digits} digits.")
-                if self.objective.is_quadratic
-                else _(
-                    "A local minimum is at {point}, where f = {value}; right to {digits} digits."
-                )
+            message = _(
+                "A local minimum is at {point}, where f = {value}; right to {digits} digits."
             )
+            if self.objective.is_quadratic:
+                message = _(
+                    "The minimum is at {point}, where f = {value}; right to {digits} digits."
+                )
         answer = message.format(point=place, value=rounded(value, 6), digits=digits)
         return replace(verdict, answer=answer)
 

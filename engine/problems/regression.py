@@ -79,10 +79,9 @@ class Regression(LinearProblem[RegressionSettings]):
     def chosen(cls, settings: RegressionSettings, table: Table) -> dict[str, Any]:
         target = default_target(table) if settings.target is None else settings.target
         features = settings.features
-        return {
-            "target": target,
-            "features": default_features(table, target) if features is None else features,
-        }
+        if features is None:
+            features = default_features(table, target)
+        return {"target": target, "features": features}
 
     def _fit(self, progress: Progress) -> LinearModel:
         settings = self.settings
@@ -105,14 +104,12 @@ class Regression(LinearProblem[RegressionSettings]):
 
     def remarks(self) -> list[str]:
         reference = _("In “{name}”, the reference category is “{level}”.")
+        levels = self.model.design.references
         return [
             *self._sparse_note(),
             *self.model.notes(),
             *(dropped.reason() for dropped in self.model.fit.dropped),
-            *(
-                reference.format(name=n, level=level)
-                for n, level in self.model.design.references.items()
-            ),
+            *(reference.format(name=name, level=level) for name, level in levels.items()),
         ]
 
     def _sparse_note(self) -> list[str]:
@@ -123,10 +120,8 @@ class Regression(LinearProblem[RegressionSettings]):
         return [message.format(names=listed(names, 6))] if names else []
 
     def _fewer_terms(self) -> Fix | None:
-        design, powers = (
-            self.model.design,
-            np.array([term.power for term in self.model.design.predictors]),
-        )
+        design = self.model.design
+        powers = np.array([term.power for term in design.predictors])
         cosines = design.moments.about(design.intercept)[2][:-1, :-1]
         for degree in range(self.settings.degree - 1, 0, -1):
             kept = powers <= degree

@@ -112,9 +112,8 @@ class SquareRoot(Problem[SquareRootSettings]):
         if self.objective.unit == 1:
             return ""
         message = _("Descent works on b = {scaled}, and its answer is multiplied by {unit}.")
-        return message.format(
-            scaled=rounded(self.objective.b, 8), unit=rounded(self.objective.unit, 8)
-        )
+        well = self.objective
+        return message.format(scaled=rounded(well.b, 8), unit=rounded(well.unit, 8))
 
     def heron(self) -> Vector:
         """Heron's iterates a ← (a + b/a) / 2 from the same start, until they settle."""
@@ -139,10 +138,9 @@ class SquareRoot(Problem[SquareRootSettings]):
             fix = Fix(_("Find the positive root"), FULL_RUN | {"start": (), "rate": None})
             return replace(verdict, details=(sentence.format(a=cell_text(a)),), fix=fix)
         if ending.outcome is Outcome.CONVERGED:
-            sentence = _("The square root is {a}, right to {digits} digits.").format(
-                a=cell_text(a), digits=digits_of(self.error(a))
-            )
-            return replace(verdict, answer=sentence)
+            sentence = _("The square root is {a}, right to {digits} digits.")
+            digits = digits_of(self.error(a))
+            return replace(verdict, answer=sentence.format(a=cell_text(a), digits=digits))
         if not self.settings.scaling and not 1e-50 < self.settings.number < 1e50:
             sentence = _("Unscaled, (a² − b)² is beyond what floating point can hold.")
             changes = FULL_RUN | {"scaling": True, "rate": None, "start": ()}

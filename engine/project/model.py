@@ -16,9 +16,8 @@ from engine.project.lessons import Lesson
 def source_of(table: Table, origin: Origin) -> Source:
     """For a table that came from no file: a sample or a download."""
     columns = tuple(ColumnFacts(name=column.name, kind=column.kind) for column in table.columns)
-    return Source(
-        table, Receipt(rows=len(table), columns=columns), ImportOptions(), made_from=origin
-    )
+    receipt = Receipt(rows=len(table), columns=columns)
+    return Source(table, receipt, ImportOptions(), made_from=origin)
 
 
 @dataclass(frozen=True, eq=False)

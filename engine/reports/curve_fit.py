@@ -58,9 +58,8 @@ def workbook(result: Result[CurveFitting]) -> list[Sheet]:
 
 def summary(result: Result[CurveFitting]) -> dict[str, Any]:
     fit, fixed = result.problem.model.fit, result.problem.settings.fixed
-    return fit_summary(
-        result, fit.standard_errors[fit.free], fit.r_squared, dropped=[], fixed=fixed
-    )
+    errors = fit.standard_errors[fit.free]
+    return fit_summary(result, errors, fit.r_squared, dropped=[], fixed=fixed)
 
 
 REPORTER = Reporter(results, summary, lambda result: report(result.problem)[0], workbook)

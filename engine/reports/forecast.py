@@ -20,9 +20,8 @@ from engine.reports.fitting import results
 
 def scores(result: Result[Forecast]) -> Sheet:
     points = {run.method.name: run.point for run in result.runs if run.is_answer}
-    return score_sheet(
-        result.problem.scoring, points | {_("Least squares"): result.problem.reference}
-    )
+    points[_("Least squares")] = result.problem.reference
+    return score_sheet(result.problem.scoring, points)
 
 
 def score_sheet(scoring: Scoring, points: Mapping[str, Vector]) -> Sheet:
@@ -49,11 +48,8 @@ def tables(result: Result[Forecast]) -> Iterator[Sheet]:
 
 
 def summary(result: Result[Forecast]) -> dict[str, Any]:
-    series, day, comparison = (
-        result.problem.series,
-        result.problem.next_day,
-        result.problem.comparison,
-    )
+    problem = result.problem
+    series, day, comparison = problem.series, problem.next_day, problem.comparison
     outlook = {
         "column": series.column,
         "first_date": series.first_date,

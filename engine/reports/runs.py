@@ -24,9 +24,8 @@ def conclusions(
     """The fitted equations that stand under the results, each with whose it is."""
     if (model := problem.model) is None:
         return []
-    points = [(run.method.name, run.point)] * run.is_answer + [
-        (_("Least squares"), model.reference)
-    ]
+    points = [(run.method.name, run.point)] if run.is_answer else []
+    points.append((_("Least squares"), model.reference))
     return [(name, model.equation(point, digits)) for name, point in points]
 
 

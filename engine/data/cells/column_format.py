@@ -66,11 +66,10 @@ class Habits:
         cls, samples: Sequence[Sequence[Raw]], options: ImportOptions, sep: str | None
     ) -> "Habits":
         marks: set[Mark] = set()
+        readers = [ColumnFormat("number", mark) for mark in OTHER_MARK]
         for sample in samples:
             cells = [split_unit(cell)[0] for cell in marked(sample)[:50]]
-            best, values = _best_readers(
-                [ColumnFormat("number", mark) for mark in OTHER_MARK], cells
-            )
+            best, values = _best_readers(readers, cells)
             if len(best) == 1 and values[0].count(None) * 2 < len(cells):
                 marks.add(best[0].mark)
         return cls(options, frozenset(marks), sep == "semicolon")
@@ -97,9 +96,9 @@ def choose_style(
     if kind == "number" or not cells:
         return number
     if _reads_enough(number, cells):
-        return _date_in_digits(name, cells) or (
-            ColumnFormat("text", is_code=True) if _are_codes(cells) else number
-        )
+        if dates := _date_in_digits(name, cells):
+            return dates
+        return ColumnFormat("text", is_code=True) if _are_codes(cells) else number
     date = _date_style(cells, habits, bare=False)
     return date if _reads_enough(date, cells) else ColumnFormat("text")
 

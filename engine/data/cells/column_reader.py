@@ -27,6 +27,7 @@ from engine.data.cells.labels import may_have_lost_zeros
 from engine.data.cells.missing_codes import Codes
 from engine.data.cells.numbers import (
     is_unwrapped,
+    parse_number,
     parse_tidy_numbers,
     scales_in,
     traits_of,
@@ -158,9 +159,7 @@ class ColumnReader:
 
     def _numbers_after_stand_ins(self, habits: Habits) -> ColumnFormat | None:
         """Sorted by dose, a column of numbers can open with a long run of "ND"."""
-        words = {
-            cell for cell in self.sample if ColumnFormat("number", habits.mark).parse(cell) is None
-        }
+        words = {cell for cell in self.sample if parse_number(cell, habits.mark) is None}
         if self.style.is_code or len(words) > 2 or self._count <= len(self.sample):
             return None
         spread = [cell for cell in self.values[:: self._count // 200 + 1] if cell]

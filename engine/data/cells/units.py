@@ -32,9 +32,8 @@ def split_unit(cell: Raw) -> tuple[Raw, str]:
 def unit_of(cell: Raw) -> str:
     """Empty unless the cell is a number and a unit."""
     number, unit = split_unit(cell)
-    return (
-        unit if unit and any(parse_number(number, mark) is not None for mark in (".", ",")) else ""
-    )
+    is_quantity = unit and any(parse_number(number, mark) is not None for mark in (".", ","))
+    return unit if is_quantity else ""
 
 
 def is_same_unit(one: str, other: str) -> bool:

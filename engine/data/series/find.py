@@ -13,7 +13,7 @@ from engine.core.i18n import N_, _, counted, ngettext
 from engine.core.sheet import cell_text
 from engine.core.table import Column, Table
 from engine.data.series.calendar import calendar_columns
-from engine.data.series.column_roles import column_tickers, describe, time_column, with_role
+from engine.data.series.column_roles import Role, column_tickers, describe, time_column, with_role
 from engine.data.series.order import copies, long_gaps, proved_order, sort_by_time
 from engine.data.series.tickers import choose_ticker, codes_in, ticker_column
 
@@ -124,9 +124,8 @@ def _choose_column(table: Table, name: str | None, ticker: str) -> Column:
             message = _("“{name}” does not hold numbers. Choose a column of prices or changes.")
             raise InputError(message.format(name=name), "column")
         return column
-    if known := with_role(
-        table, "percent", "adjusted", "close", "price", "difference", ticker=ticker
-    ):
+    roles: list[Role] = ["percent", "adjusted", "close", "price", "difference"]
+    if known := with_role(table, *roles, ticker=ticker):
         return known
     numeric = [c for c in table.columns if c.kind == "number" and not c.is_label]
     calendar = calendar_columns(table)

@@ -183,9 +183,8 @@ class _Survey:
         is_headed = start > first and not earlier.fits[start - 1]
         is_headed = is_headed and (self.stacks or earlier._touches(start))
         if earlier.value_columns == self.value_columns and earlier.width == self.width:
-            is_plain = (
-                len(rows) >= 2 if is_headed else len(rows) >= 3 and len(self.value_columns) > 1
-            )
+            is_ample = len(rows) >= 3 and len(self.value_columns) > 1
+            is_plain = len(rows) >= 2 if is_headed else is_ample
         else:
             lengths = {len(row.cells) for row in (*earlier.rows[first:start][-1:], *rows)}
             is_full = len(rows) >= 3 and len(earlier.value_columns) > 1 and len(lengths) == 1
@@ -319,16 +318,14 @@ class _Survey:
     def _ends_settings(self, at: int) -> bool:
         """An instrument lists settings such as "NPOINTS, 12", and then gives no header."""
         corner = self.columns[0]
-        return (
-            corner in self.value_columns
-            and at >= 2
-            and all(
-                self.kinds[row][corner] == "word"
-                and not self._recurs(row, corner)
-                and self.fits[row]
-                and len(self.rows[row].filled) == 2
-                for row in range(at - 2, at + 1)
-            )
+        if corner not in self.value_columns or at < 2:
+            return False
+        return all(
+            self.kinds[row][corner] == "word"
+            and not self._recurs(row, corner)
+            and self.fits[row]
+            and len(self.rows[row].filled) == 2
+            for row in range(at - 2, at + 1)
         )
 
     def _interrupts(self, at: int, header: int) -> bool:
@@ -407,9 +404,8 @@ class _Survey:
         is_series = len(steps) == 1 and min(steps) > 0 and (len(names) > 2 or names == ["1", "2"])
         is_series = is_series or (len(names) == 1 and is_period(names[0]))
         over_decimals = len(cells) >= 3 * len(names) and not any(map(str.isdigit, cells))
-        names_another = len(names) > 2 and any(
-            self.kinds[0][i] == "word" for i in self.value_columns
-        )
+        has_word = any(self.kinds[0][i] == "word" for i in self.value_columns)
+        names_another = len(names) > 2 and has_word
         return is_series and (over_decimals or names_another)
 
     def _has_corner_name(self, at: int) -> bool:

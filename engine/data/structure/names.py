@@ -44,10 +44,8 @@ def headings(header: Sequence[Row], width: int) -> tuple[list[str], list[str]]:
     for at in set(range(main[-1])) - set(main):
         rows[at] = _spread(rows[at], names, repeated)
     full = [_joined(column) for column in zip(*rows, strict=True)]
-    return [
-        name if name and count[name] == 1 and name[0] not in "(（" else whole
-        for name, whole in zip(names, full, strict=True)
-    ], full
+    suffices = [name and count[name] == 1 and name[0] not in "(（" for name in names]
+    return [names[at] if suffices[at] else full[at] for at in range(width)], full
 
 
 def unique(names: Sequence[str], first_column: int) -> list[str]:

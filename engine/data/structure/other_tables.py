@@ -34,9 +34,8 @@ def tables_above(rows: Sequence[Row], first: Row) -> tuple[list[Row], list[int]]
     if not found:
         return [], []
     start, end = min(found), max(found) + 1
-    start -= (
-        start > 0 and start not in headers and heads(rows[start - 1], rows[start : start + NEAR])
-    )
+    if start and start not in headers and heads(rows[start - 1], rows[start : start + NEAR]):
+        start -= 1
     while end < len(rows) and _goes_on(rows[end - 1], rows[end]):
         end += 1
     return list(rows[start:end]), [rows[at].number for at in headers]
@@ -49,11 +48,8 @@ def _headers_among(rows: Sequence[Row]) -> list[int]:
     for at in reversed(range(len(rows))):
         header = None if ends_in_a_figure(rows[at]) else as_header(rows[at], below)
         if header and not is_unit_row(header):
-            if (
-                found
-                and rows[at].cells == rows[found[0]].cells
-                and _goes_on(below[-1], rows[found[0]])
-            ):
+            repeats = found and rows[at].cells == rows[found[0]].cells
+            if repeats and _goes_on(below[-1], rows[found[0]]):
                 found[0] = at  # the later one only opens a new page
             elif len(below) > 1 and len(below[0].cells) == len(below[1].cells):
                 found.insert(0, at)

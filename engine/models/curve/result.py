@@ -45,9 +45,8 @@ class CurveFit:
         # The covariance is the variance times this times its transpose, with the scales undone.
         self._root, self._scales = np.linalg.inv(candidate.unit_jacobian), candidate.scales
         self.standard_errors = np.full(len(self.terms), np.nan)
-        self.standard_errors[self.free] = (
-            math.sqrt(self.variance) * lengths(self._root) / self._scales
-        )
+        scatter = math.sqrt(self.variance)
+        self.standard_errors[self.free] = scatter * lengths(self._root) / self._scales
 
     @property
     def input_labels(self) -> list[str]:

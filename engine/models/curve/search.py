@@ -30,9 +30,8 @@ class Search:
         effort = min(unknown, 6) ** 1.3 * min(1, 10 / len(curve.free)) ** 1.5
         self._raw = curve.model.guesses(known, curve.inputs, curve.y, random, int(400 * effort) + 8)
         self._guesses = project(curve, self._raw, linear, part(progress, 0, 0))
-        self._misfits = _infinite_if_undefined(
-            curve.misfits(self._guesses, part(progress, 0.2, 0.2))
-        )
+        misfits = curve.misfits(self._guesses, part(progress, 0.2, 0.2))
+        self._misfits = _infinite_if_undefined(misfits)
 
         # The best guesses tend to share one valley, so others join them from further down.
         ranked, count = np.argsort(self._misfits), int(12 * effort) + 1

@@ -139,9 +139,8 @@ class Candidate:
             if is_last and best.pull <= 1e-9 * best.miss:
                 return Candidate(self.curve, point, best.triangle)
             trial = Candidate.at(self.curve, point, progress)
-            if not (
-                trial.pull < best.pull and trial.miss <= best.miss * (1 + 1e-9) + best.rounding
-            ):
+            is_no_worse = trial.miss <= best.miss * (1 + 1e-9) + best.rounding
+            if not (trial.pull < best.pull and is_no_worse):
                 break
             best, shrink = trial, trial.pull / best.pull
         return best

@@ -60,14 +60,8 @@ def build_design(
             clock = Clock.of(column.values[rows], "day") if column.kind == "date" else None
             values = clock.elapsed(column.values) if clock else column.values
             terms += [Term(column.name, values, n + 1, clock=clock) for n in range(degree)]
-    design = Design(
-        tuple(terms),
-        Term(target, response.values),
-        rows,
-        intercept,
-        dataset=dataset,
-        categories=categories,
-    )
+    y = Term(target, response.values)
+    design = Design(tuple(terms), y, rows, intercept, dataset=dataset, categories=categories)
     if holdout:
         design = _split(design, holdout, seed)
     measure_checked(design, "target", "degree" if degree > 1 else "features", progress)

@@ -22,9 +22,8 @@ class Residuals:
         self.studentised = self.residual / np.sqrt(variance * self.slack)  # internally
         self.cooks = self.studentised**2 * self.leverage / (self.slack * fit.design.size)
         changes = np.diff(self.residual)
-        self.durbin_watson = (
-            math.nan if fit.is_exact else float(changes @ changes) / fit.residual_sum
-        )
+        squares = float(changes @ changes)
+        self.durbin_watson = math.nan if fit.is_exact else squares / fit.residual_sum
 
     @cached_property
     def quantiles(self) -> Vector:

@@ -52,9 +52,8 @@ class LocalChecks:
             # Nothing says that 1e-9 is negligible in a formula, so ask whether 0 itself is level.
             snapped = np.where(zero, 0.0, target)
             left = np.abs(snapped - bowl.newton_step(objective.gradient(snapped))) / self._sizes
-            zero &= ~(
-                left > ARITHMETIC_NOISE + 10 * (np.abs(point - goal) / self._sizes).max() ** 2
-            )
+            miss = (np.abs(point - goal) / self._sizes).max()
+            zero &= ~(left > ARITHMETIC_NOISE + 10 * miss**2)
         return self.error(point, goal, zero)
 
     def blur(self, x: Vector) -> float:
@@ -65,10 +64,7 @@ class LocalChecks:
         if not bowl.is_convex:  # a valley of minima has no one point to miss
             return 0.0
         around = x * (1 + JITTERS[:, None])
-        targets = [
-            p - bowl.newton_step(g)
-            for p, g in zip(around, self.objective.gradients(around), strict=True)
-        ]
+        targets = around - [bowl.newton_step(g) for g in self.objective.gradients(around)]
         errors = (self.error(user(x), user(target)) for target in targets)
         return max((error for error in errors if error < MOST_BLUR), default=0.0)
 
@@ -153,10 +149,9 @@ class LocalChecks:
 
     def is_at_edge(self, x: Vector) -> bool:
         """Whether the function is undefined right beside x."""
-        return (
-            not self.objective.is_plain
-            and not np.isfinite(self.objective.values(self._around(x))).all()
-        )
+        if self.objective.is_plain:
+            return False
+        return not np.isfinite(self.objective.values(self._around(x))).all()
 
     def _may_be_zero(self, point: Vector, target: Vector) -> np.ndarray:
         least, most = ARITHMETIC_NOISE * self._sizes, NEGLIGIBLE * self._sizes

@@ -142,9 +142,8 @@ def _why_unfinished(
         return Cause.BOTTOMLESS
     if checks.is_at_edge(x):
         return Cause.DOMAIN_EDGE
-    return {StopReason.RULE: Cause.LOOSE_RULE, StopReason.LIMIT: Cause.SLOW}.get(
-        reason, Cause.STALLED
-    )
+    causes = {StopReason.RULE: Cause.LOOSE_RULE, StopReason.LIMIT: Cause.SLOW}
+    return causes.get(reason, Cause.STALLED)
 
 
 def _grows(recent: Trace) -> bool:

@@ -77,9 +77,8 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     if np.isnan(changes).any():
         return Shape.EDGE
     if (changes < 0).any():
-        return (
-            Shape.MAXIMUM if (changes <= 0).all() else Shape.SADDLE if len(x) > 1 else Shape.SHELF
-        )
+        mixed = Shape.SADDLE if len(x) > 1 else Shape.SHELF
+        return Shape.MAXIMUM if (changes <= 0).all() else mixed
     if len(x) > 1 and _valley_floor(objective, x, scale) < value - noise:
         return Shape.SADDLE
     if changes.any() and np.array_equal(*changes.reshape(2, -1)):

@@ -107,11 +107,8 @@ class Referee:
             if gap <= enough:
                 return at + 1, StopReason.ARRIVED
             # The slope never flattens in a corner, and steps there can shrink without end.
-            if (
-                now_and_then[at]
-                and gap > NOT_SMOOTH
-                and self._terrain.is_lowest_corner(block.points[at])
-            ):
+            may_be_corner = now_and_then[at] and gap > NOT_SMOOTH
+            if may_be_corner and self._terrain.is_lowest_corner(block.points[at]):
                 return at + 1, StopReason.ARRIVED
             if worth_a_look[at] and idle[at] > LULL:
                 return at + 1, StopReason.STUCK

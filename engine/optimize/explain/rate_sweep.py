@@ -42,9 +42,8 @@ class RateSweep:
         good = self.steps <= 4 * np.nanmin(self.steps, initial=np.inf) + 10
         kinds = np.where(self.unstable, "diverging", np.where(good, "good", "slow"))
         edges = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1), len(kinds)]
-        bounds = np.sqrt(
-            np.append(self.rates[0], self.rates) * np.append(self.rates, self.rates[-1])
-        )
+        padded = np.pad(self.rates, 1, mode="edge")
+        bounds = np.sqrt(padded[:-1] * padded[1:])
         return [(str(kinds[a]), bounds[a], bounds[b]) for a, b in pairwise(edges)]
 
 
@@ -73,16 +72,13 @@ def explore(
     rates = _rates_to_try(objective, start, method)
     limit = int(np.clip(EFFORT / (RATES * objective.cost), 50, 5000))
     probe = _Rows(objective, settings.seed, limit)
-    walk = method.rule(
-        probe,
-        np.asfortranarray(np.tile(start, (RATES, 1))),
-        settings.tuning_of(method.key),
-        repeat(cast(float, rates[:, None])),
-    )
+    starts, tuning = np.tile(start, (RATES, 1)), settings.tuning_of(method.key)
+    column = cast(float, rates[:, None])
+    walk = method.rule(probe, np.asfortranarray(starts), tuning, repeat(column))
     flat = FLAT * np.abs(objective.gradient(start)).max()
     # Counted to the last steep place, since momentum passes through flat ones on its way.
     steps = np.zeros(RATES)
-    x = previous = np.tile(start, (RATES, 1))
+    x = previous = starts
     for done in range(0, limit, CHUNK):
         progress(done / limit)
         gradients = []

@@ -109,9 +109,8 @@ def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | N
             return [_("Start where it has a finite value and slope.")], _move_start(race)
         case Cause.BOTTOMLESS if (passed := minimum_from(race.objective, race.start)) is not None:
             reason = _("Its steps were so long that they carried it past the minimum at {point}.")
-            safer = (
-                FULL_RUN | race.settings.rate_change(PLAIN.key, None) | {"methods": (PLAIN.key,)}
-            )
+            safer = FULL_RUN | race.settings.rate_change(PLAIN.key, None)
+            safer["methods"] = (PLAIN.key,)
             point = point_text(race.objective.to_user(passed))
             return [reason.format(point=point)], Fix(_("Use plain descent on auto"), safer)
         case Cause.BOTTOMLESS:
