@@ -59,27 +59,20 @@ class DownloadDialog(QDialog):
         buttons.accepted.connect(self._download)
         buttons.rejected.connect(self.reject)
         hint = label(_("To keep the bars as a file, use File ▸ Export ▸ Data as CSV."), "note")
-        self.setLayout(
-            column(
-                fields, self.complaint, hint, None, Busy(self.jobs), buttons, spacing=9, margin=14
-            )
-        )
+        parts = fields, self.complaint, hint, None, Busy(self.jobs), buttons
+        self.setLayout(column(*parts, spacing=9, margin=14))
         self.finished.connect(self.jobs.cancel)
 
     def _download(self) -> None:
-        ticker, typed, remember = (
-            self.ticker.text(),
-            self.token.text().strip(),
-            self.remember.isChecked(),
-        )
+        ticker, typed = self.ticker.text(), self.token.text().strip()
+        remember = self.remember.isChecked()
         first, last = (cast(date, edit.date().toPython()) for edit in (self.first, self.last))
 
         def task(progress: Progress) -> Table:
             if remember and typed:
                 tushare.remember_token(typed)
-            return tushare.download_daily(
-                ticker, first, last, typed or tushare.stored_token(), progress
-            )
+            token = typed or tushare.stored_token()
+            return tushare.download_daily(ticker, first, last, token, progress)
 
         self.complaint.hide()
         self.jobs.start(task, self._done, self._refused, _("Downloading…"))

@@ -31,9 +31,8 @@ class TypesEditor(Editor):
         self.column, self.kind = combo(), named(combo(), _("Type"))
         self.field = self.column
         self.kind.addItems([_("auto"), *map(_, KINDS.values())])
-        self.setLayout(
-            column(self.column, row(label(_("read as"), wrap=False), self.kind), spacing=4)
-        )
+        read_as = row(label(_("read as"), wrap=False), self.kind)
+        self.setLayout(column(self.column, read_as, spacing=4))
         self._types: dict[str, str] = {}
         self.column.currentTextChanged.connect(self._show_kind)
         self.kind.activated.connect(self._kind_chosen)

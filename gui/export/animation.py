@@ -106,9 +106,8 @@ class Recorder(QObject):
                 painter.drawImage(left, CAPTION, image)
                 left += image.width()
             painter.setPen(QColor(theme().text))
-            caption = _("step {step:,} of {last:,}").format(
-                step=self._replay.playback.step, last=self._result.step
-            )
+            step, last = self._replay.playback.step, self._result.step
+            caption = _("step {step:,} of {last:,}").format(step=step, last=last)
             line, middle = QRect(10, 0, width - 20, CAPTION), Qt.AlignmentFlag.AlignVCenter
             painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, caption)
             painter.drawText(line, middle, cut_short(self._result.problem.statement()[0], 70))
@@ -126,12 +125,13 @@ def write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
         image = Image.frombytes("RGB", size, pixels, "raw", "RGB", frame.bytesPerLine())
         images.append(image.quantize(255, Image.Quantize.FASTOCTREE))
     durations = [max(100, 3000 // len(images))] * (len(images) - 1) + [2000]
+    first, *rest = images
     with atomic(path) as draft:
-        images[0].save(
+        first.save(
             draft,
             "GIF",
             save_all=True,
-            append_images=images[1:],
+            append_images=rest,
             duration=durations,
             loop=0,
             optimize=False,

@@ -93,11 +93,9 @@ class RateEditor(TextEditor):
 
     def adapt(self, controller: Controller) -> None:
         scaling = getattr(controller.settings, "scaling", None)
-        space = (
-            _("It applies to the scaled numbers.")
-            if scaling
-            else _("It applies to your own units.")
-        )
+        space = _("It applies to your own units.")
+        if scaling:
+            space = _("It applies to the scaled numbers.")
         tell(self._space, space if controller.settings.rate and scaling is not None else "")
 
 

@@ -39,9 +39,8 @@ class FormulaField(QPlainTextEdit):
 
     def event(self, event: Any) -> bool:
         keys = QKeySequence.StandardKey
-        if event.type() == event.Type.ShortcutOverride and (
-            event.matches(keys.Undo) or event.matches(keys.Redo)
-        ):
+        is_offer = event.type() == event.Type.ShortcutOverride
+        if is_offer and (event.matches(keys.Undo) or event.matches(keys.Redo)):
             return False  # the window's own undo covers the form
         return super().event(event)
 
@@ -54,9 +53,8 @@ class FormulaField(QPlainTextEdit):
         lines = max(round(self.document().size().height()), 1)
         bars = Qt.ScrollBarPolicy
         self.setHorizontalScrollBarPolicy(bars.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(
-            bars.ScrollBarAlwaysOn if lines > MOST_LINES else bars.ScrollBarAlwaysOff
-        )
+        vertical = bars.ScrollBarAlwaysOn if lines > MOST_LINES else bars.ScrollBarAlwaysOff
+        self.setVerticalScrollBarPolicy(vertical)
         self.setFixedHeight(min(lines, MOST_LINES) * self.fontMetrics().lineSpacing() + 15)
 
 
@@ -97,11 +95,9 @@ class FormulaEditor(Editor):
         text = self.field.toPlainText()
         if error and error.span and text:
             first = min(error.span[0], len(text) - 1)
+            last = max(error.span[1], first + 1)
             # Qt counts in UTF-16, where some characters take two places.
-            ends = (
-                len(text[:end].encode("utf-16-le")) // 2
-                for end in (first, max(error.span[1], first + 1))
-            )
+            ends = (len(text[:end].encode("utf-16-le")) // 2 for end in (first, last))
             cursor = self.field.textCursor()
             cursor.setPosition(next(ends))
             cursor.setPosition(next(ends), QTextCursor.MoveMode.KeepAnchor)

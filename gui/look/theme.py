@@ -95,8 +95,7 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
 
 
 def method_colour(key: str) -> str:
-    from engine.optimize.methods.registry import (
-        METHODS,  # the window paints before the engine loads
-    )
+    # Imported here, since the window paints before the engine loads.
+    from engine.optimize.methods.registry import METHODS
 
     return _current.methods[list(METHODS).index(key) % len(_current.methods)]

@@ -142,9 +142,8 @@ def _shape(box: Box, em: float, tight: bool = False) -> _Shape:
                 lift = max(0.42 * em, core.ascent - 0.4 * em, shape.descent + 0.25 * em)
                 pieces.append((shape, core.width + 0.03 * em, -lift))
             if lowered:
-                pieces.append(
-                    (_shape(lowered, small, True), core.width, (0.28 if raised else 0.2) * em)
-                )
+                drop = (0.28 if raised else 0.2) * em
+                pieces.append((_shape(lowered, small, True), core.width, drop))
             return _placed(max(x + shape.width for shape, x, _ in pieces) + 0.04 * em, *pieces)
         case Radical(inside, index):
             return _root(_shape(inside, em, tight), index, em, line)
@@ -219,10 +218,8 @@ def _opened(box: Box, em: float, room: float) -> list[tuple[_Shape, int]]:
                 pieces = []
                 for item, shape in zip(items, _spaced(items, em), strict=True):
                     inner = _opened(item, em, room) if shape.width > room else [(shape, 0)]
-                    pieces.append(
-                        (inner[0][0], 0 if is_operator(item) else 1 + isinstance(item, Brackets))
-                    )
-                    pieces += inner[1:]
+                    cost = 0 if is_operator(item) else 1 + isinstance(item, Brackets)
+                    pieces += [(inner[0][0], cost), *inner[1:]]
                 return pieces
             case Brackets(inside, bars):
                 left, right = _fences(_space(0), bars, em)

@@ -34,9 +34,8 @@ class ViewTabs(QFrame):
         self.setLayout(column(self.bar, self._stack, spacing=2, margin=4))
         self.veil = QWidget(self)  # it fades results that are out of date
         self.veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.veil.setStyleSheet(
-            f"background: {faded(theme().panel, 0.55).name(QColor.NameFormat.HexArgb)}"
-        )
+        haze = faded(theme().panel, 0.55).name(QColor.NameFormat.HexArgb)
+        self.veil.setStyleSheet(f"background: {haze}")
         self.veil.hide()
         controller.status_changed.connect(self._fade)
         controller.playback.changed.connect(self._fade)
@@ -66,9 +65,6 @@ class ViewTabs(QFrame):
 
     def _fade(self) -> None:
         controller, view = self._controller, self._built.get(self.bar.currentIndex())
-        is_settled = (
-            controller.error is not None or not controller.preparing.busy or self.veil.isVisible()
-        )
-        self.veil.setVisible(
-            bool(view and view.can_be_stale and controller.is_stale and is_settled)
-        )
+        is_stale = view is not None and view.can_be_stale and controller.is_stale
+        is_settled = controller.error is not None or not controller.preparing.busy
+        self.veil.setVisible(is_stale and (is_settled or self.veil.isVisible()))

@@ -49,9 +49,8 @@ class CoefficientPlot(StepPlot):
         for place, goal in enumerate(_goals(frame)):
             painter.level(-place, theme().muted)
             py = painter.pixels(0, -place)[0, 1] - 10
-            painter.text(
-                right, py, f"{names[place]} → {rounded(goal, 5)}", theme().text, 1, backed=False
-            )
+            caption = f"{names[place]} → {rounded(goal, 5)}"
+            painter.text(right, py, caption, theme().text, 1, backed=False)
         if len(names) > MOST_TERMS:
             note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
             painter.text(right, painter.area.height() - 7, note, theme().muted, 1)

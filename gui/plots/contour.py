@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -133,9 +134,8 @@ class ContourPlot(Plot):
         assert self.frame
         self.is_held = True
         start: Vector = self.frame.problem.on_map(self.frame.race.start).copy()
-        start[list(self.plane.pair(self.frame))] = list(
-            map(typed_from_pixel, (x, y), self.box.viewRange())
-        )
+        pair = list(self.plane.pair(self.frame))
+        start[pair] = list(map(typed_from_pixel, (x, y), self.box.viewRange()))
         typed = [float(rounded(value, 9)) for value in self.frame.problem.mapped.to_user(start)]
         if np.isfinite(typed).all():
             self.controller.change({"start": tuple(typed)}, run=True)
@@ -150,9 +150,5 @@ class ContourPlot(Plot):
         if wanted != self._mapped:
             self._mapped, objective = wanted, frame.problem.mapped
             side = 70 if frame.moving and len(through) > 2 else 220
-            self.compute(
-                lambda progress: trace_contours(
-                    survey(objective, through, pair, (across, up), side, progress)
-                ),
-                keep=True,
-            )
+            grid = partial(survey, objective, through, pair, (across, up), side)
+            self.compute(lambda progress: trace_contours(grid(progress)), keep=True)

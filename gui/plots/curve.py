@@ -69,9 +69,8 @@ class CurvePlot(Plot):
     def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         x = painter.across(int(2 * painter.area.width()) + 2)
         y = self._values(frame, x)
-        painter.line(
-            x, np.where(self._breaks(frame, x, y, painter), np.nan, y), theme().text, "f", 1.5
-        )
+        y = np.where(self._breaks(frame, x, y, painter), np.nan, y)
+        painter.line(x, y, theme().text, "f", 1.5)
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         objective, start = frame.problem.objective, frame.race.start
@@ -104,9 +103,8 @@ class CurvePlot(Plot):
         assert self.frame
         self.is_held = True
         left, right = span = self.box.viewRange()[0]
-        x = typed_from_pixel(
-            np.clip(x, left + (right - left) / 100, right - (right - left) / 100), span
-        )
+        margin = (right - left) / 100
+        x = typed_from_pixel(np.clip(x, left + margin, right - margin), span)
         start = self.frame.problem.objective.to_user(np.array([x]))
         self.controller.change({"start": (float(rounded(start[0], 12)),)}, run=is_final)
 

@@ -114,9 +114,8 @@ class LeveragePlot(CloudPlot):
             for side in (reach, -reach):
                 painter.line(leverage, side, faded(theme().bad, 0.7), width=1, dashed=True)
             px, py = painter.pixels(leverage[-1], -reach[-1])[0]
-            painter.text(
-                px, py, _("Cook's distance {value}").format(value=distance), theme().bad, 1
-            )
+            caption = _("Cook's distance {value}").format(value=distance)
+            painter.text(px, py, caption, theme().bad, 1)
 
 
 class DiagnosticsView(View):
@@ -157,9 +156,8 @@ class DiagnosticsView(View):
         values = ", ".join(f"{n} = {cell_text(table.column(n).values[place], 7)}" for n in names)
         cooks = cell_text(model.inference.residuals.cooks[index], 3)
         message = _("Row {row}: {values}; Cook's distance {cooks}")
-        self.caption.setText(
-            message.format(row=table.row_numbers[place], values=values, cooks=cooks)
-        )
+        number = table.row_numbers[place]
+        self.caption.setText(message.format(row=number, values=values, cooks=cooks))
         for plot in self.plots:
             plot.chosen = index
             plot.catch_up()

@@ -25,9 +25,8 @@ class RowPlot(Plot):
         shown, used = len(fitting(frame).model.points.y), len(fitting(frame).model.dataset.training)
         if shown < used:
             note = _("{shown:,} of {count:,} rows drawn").format(shown=shown, count=used)
-            painter.text(
-                painter.area.width() - 2, painter.area.height() - 10, note, theme().muted, 1
-            )
+            width, height = painter.area.size().toTuple()
+            painter.text(width - 2, height - 10, note, theme().muted, 1)
 
 
 class FitPlot(RowPlot):
@@ -74,11 +73,8 @@ class FitPlot(RowPlot):
                 x = painter.across(140)
                 painter.line(x, problem.model.curve(point, x), colour, lane.method.name, 2.2)
         if points.x is None:
-            method = frame.lane.method
-            painter.legend(
-                [(method.name, method_colour(method.key)), (_("Least squares"), theme().muted)],
-                right=False,
-            )
+            descent = frame.lane.method.name, method_colour(frame.lane.method.key)
+            painter.legend([descent, (_("Least squares"), theme().muted)], right=False)
         self.note_sample(painter, frame)
 
 

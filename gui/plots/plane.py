@@ -41,9 +41,8 @@ class Plane(QWidget):
                 choice.addItems(names)
             self.setVisible(len(names) > 2)
         kept = [names.index(name) for name in self._controller.plane if name in names]
-        first = int(
-            len(names) > 2 and bool(frame.problem.model and frame.problem.model.has_intercept)
-        )
+        model = frame.problem.model
+        first = 1 if len(names) > 2 and model and model.has_intercept else 0
         pair = (kept[0], kept[1]) if len(kept) == 2 else (first, min(first + 1, len(names) - 1))
         for choice, place in zip(self.choices, pair, strict=True):
             choice.setCurrentIndex(place)
@@ -72,23 +71,18 @@ class Plane(QWidget):
     def spans(self, frame: Frame) -> tuple[Span, Span]:
         """Around the start and the answer."""
         problem, pair = frame.problem, list(self.pair(frame))
-        start = problem.on_map(frame.race.start)[pair]
-        goal = (
-            start
-            if problem.reference is None
-            else problem.mapped.from_user(problem.reference)[pair]
-        )
+        goal = start = problem.on_map(frame.race.start)[pair]
+        if problem.reference is not None:
+            goal = problem.mapped.from_user(problem.reference)[pair]
         middle, apart = (start + 2 * goal) / 3, np.abs(start - goal)
         size = np.abs([start, goal]).max() or 1.0
         reach = np.full(2, 1.2 * apart.max() if apart.max() > 0.05 * size else size)
         if problem.table is not None:  # unlike units get unlike ranges
             reach = np.minimum(reach, np.maximum(2 * apart, 0.2 * np.abs(goal)) + (goal == 0))
-        elif problem.table is None and not problem.objective.is_quadratic and size < 8 * reach[0]:
+        elif not problem.objective.is_quadratic and size < 8 * reach[0]:
             # Textbook landscapes have their other valleys around the origin.
-            low, high = (
-                np.minimum(middle - reach, -1.3 * size),
-                np.maximum(middle + reach, 1.3 * size),
-            )
+            low = np.minimum(middle - reach, -1.3 * size)
+            high = np.maximum(middle + reach, 1.3 * size)
             middle, reach = (low + high) / 2, (high - low) / 2
         low, high = middle - reach, middle + reach
         for end in np.array(self.ends(frame)):  # a method may have found another valley

@@ -87,9 +87,8 @@ class ValuePlot(StepPlot):
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         for floor in self.also_shown(frame):
-            _named_level(
-                painter, floor, _("Least squares") if frame.problem.table else _("Minimum")
-            )
+            name = _("Least squares") if frame.problem.table else _("Minimum")
+            _named_level(painter, floor, name)
         super().paint(painter, frame)
 
     def _lowest(self, frame: Frame) -> float:

@@ -31,10 +31,8 @@ class SeriesPlot(Plot):
         self._days = np.arange(1.0, len(values) + 1) if dates is None else Dates.seconds(dates)
         self.use_rulers(Whole() if dates is None else Dates(), Linear())
         self.name_axes(_("Day") if dates is None else _("Date"), problem.model.design.target)
-        self._spans = (
-            span_of(self._days[[0, -1]], margin=0.01),
-            span_of([values.min(), values.max()]),
-        )
+        across = span_of(self._days[[0, -1]], margin=0.01)
+        self._spans = across, span_of([values.min(), values.max()])
         self.box.setMouseEnabled(y=False)
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
@@ -89,15 +87,12 @@ class BatchPlot(Plot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         x, y = zip(*self._curves(frame).values(), strict=True)
-        return span_of(LogSteps().place(np.concatenate(x)), margin=0.02), span_of(
-            np.log10(np.concatenate(y))
-        )
+        across = span_of(LogSteps().place(np.concatenate(x)), margin=0.02)
+        return across, span_of(np.log10(np.concatenate(y)))
 
     def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
-        entries = []
-        for (size, (x, y)), colour in zip(
-            self._curves(frame).items(), theme().ordered, strict=False
-        ):
+        entries, curves = [], self._curves(frame)
+        for (size, (x, y)), colour in zip(curves.items(), theme().ordered, strict=False):
             is_full = size == len(forecasting(frame).model.design)
             name = _("all rows") if is_full else _("batch of {size:,}").format(size=size)
             entries.append((name, theme().text if is_full else colour))
@@ -105,15 +100,12 @@ class BatchPlot(Plot):
         painter.legend(entries, right=False, low=True)
 
     def _curves(self, frame: Frame) -> dict[int, tuple[Vector, Vector]]:
-        floor = forecasting(frame).floor
-        traces = {size: race.lanes[0].history.trace for size, race in (self.found or {}).items()}
-        return {
-            size: (
-                self.across(size, trace.steps),
-                np.maximum(trace.values - floor, 1e-8 * floor or 1e-30),
-            )
-            for size, trace in traces.items()
-        }
+        floor, curves = forecasting(frame).floor, {}
+        for size, race in (self.found or {}).items():
+            trace = race.lanes[0].history.trace
+            above = np.maximum(trace.values - floor, 1e-8 * floor or 1e-30)
+            curves[size] = self.across(size, trace.steps), above
+        return curves
 
 
 class RowsSeenPlot(BatchPlot):
@@ -132,9 +124,8 @@ class AutocorrelationPlot(Plot):
         problem = forecasting(frame)
         self.use_rulers(Whole(), Linear())
         self.name_axes(_("Lag"), _("Autocorrelation"))
-        self.compute(
-            lambda progress: autocorrelations(problem.model.design, max(20, problem.settings.lags))
-        )
+        count = max(20, problem.settings.lags)
+        self.compute(lambda progress: autocorrelations(problem.model.design, count))
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         assert self.found
@@ -148,6 +139,5 @@ class AutocorrelationPlot(Plot):
         for lag, value in enumerate(values, 1):
             painter.line([lag, lag], [0, value], look.accent)
         painter.dots(np.arange(1, len(values) + 1), values, look.accent, _("Autocorrelation"))
-        painter.text(
-            painter.area.width() - 2, 8, _("Noise stays in the band 19 times in 20"), look.muted, 1
-        )
+        note = _("Noise stays in the band 19 times in 20")
+        painter.text(painter.area.width() - 2, 8, note, look.muted, 1)

@@ -1,6 +1,7 @@
 """A shaded surface that turns under the mouse. QPainter draws it, so it needs no OpenGL."""
 
 from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
@@ -34,9 +35,8 @@ class Solid:
     def __init__(self, grid: SurfaceGrid):
         self.grid = grid
         known = grid.heights[np.isfinite(grid.heights)]
-        self.low, middle, self.high = map(
-            float, np.quantile(known if len(known) else [0], [0, 0.5, 1])
-        )
+        quantiles = np.quantile(known if len(known) else [0], [0, 0.5, 1])
+        self.low, middle, self.high = quantiles.tolist()
         self.is_compressed = self.high - self.low > 9 * (middle - self.low) > 0
         self._knee = (middle - self.low) / 20
         self.corners = self.place(*np.meshgrid(grid.x, grid.y), grid.heights)
@@ -121,12 +121,8 @@ class SurfacePlot(Picture):
             self.paint_notice(qt_painter, QRectF(self._stage.geometry()))
             return
         key = solid, self.turn, self.tilt, self.zoom
-        self.paint_cached(
-            qt_painter,
-            QSizeF(self.page_size),
-            key,
-            lambda own: self._paint_solid(own, solid, frame),
-        )
+        paint = partial(self._paint_solid, solid=solid, frame=frame)
+        self.paint_cached(qt_painter, QSizeF(self.page_size), key, paint)
         # Paths go on top of everything, so that no hill hides them.
         painter, pair = self._ink(qt_painter), list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
@@ -171,21 +167,17 @@ class SurfacePlot(Picture):
             super().keyPressEvent(event)
 
     def _look(self, turn: float, tilt: float, zoom: float) -> None:
-        self.turn, self.tilt, self.zoom = (
-            turn,
-            min(max(tilt, 0.02), np.pi / 2),
-            min(max(zoom, 0.5), 4),
-        )
+        self.turn = turn
+        self.tilt = min(max(tilt, 0.02), np.pi / 2)
+        self.zoom = min(max(zoom, 0.5), 4)
         self.update(self._stage.geometry())
 
     def _ink(self, qt_painter: QPainter) -> DataPainter:
         """One whose numbers are pixels."""
         width, height = self.page_size.toTuple()
         hurried = bool(self.frame and self.frame.moving)
-        area = QRectF(0, 0, width, height)
-        return DataPainter(
-            qt_painter, area, [(0, width), (height, 0)], (Linear(), Linear()), hurried
-        )
+        area, spans = QRectF(0, 0, width, height), [(0, width), (height, 0)]
+        return DataPainter(qt_painter, area, spans, (Linear(), Linear()), hurried)
 
     def _project(self, places: Matrix) -> Matrix:
         """To pixels across, pixels down, and depth."""
@@ -197,9 +189,8 @@ class SurfacePlot(Picture):
         width, height = self.page_size.toTuple()
         tall = 2 * (1.42 * np.sin(self.tilt) + TALL * np.cos(self.tilt))
         scale = self.zoom * min((width - 50) / 2.85, (height - 30) / tall)
-        return np.stack(
-            [width / 2 + 14 + scale * across, height / 2 - 8 - scale * up, depth], axis=-1
-        )
+        px, py = width / 2 + 14 + scale * across, height / 2 - 8 - scale * up
+        return np.stack([px, py, depth], axis=-1)
 
     def _paint_solid(self, qt_painter: QPainter, solid: Solid, frame: Frame) -> None:
         base = self._project(np.column_stack([FLOOR, np.full(4, -TALL)]))
@@ -207,9 +198,8 @@ class SurfacePlot(Picture):
         qt_painter.setBrush(faded(theme().grid, 0.5))
         qt_painter.drawPolygon(polygon(base[:, :2]))
         grid = solid.corners
-        quads = np.stack(
-            [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2
-        ).reshape(-1, 4, 3)
+        around = [grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]
+        quads = np.stack(around, axis=2).reshape(-1, 4, 3)
         quads = quads[np.isfinite(quads).all(axis=(1, 2))]
         normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
         sun = np.array([-np.cos(self.turn), np.sin(self.turn), 1.6]) / np.hypot(1, 1.6)
@@ -228,22 +218,20 @@ class SurfacePlot(Picture):
 
     def _paint_axes(self, painter: DataPainter, solid: Solid, frame: Frame, base: Matrix) -> None:
         look, grid, nearest = theme(), solid.grid, FLOOR[base[:, 2].argmin()]
-        for axis, (name, values) in enumerate(
-            zip(self.plane.axis_names(frame), (grid.x, grid.y), strict=True)
-        ):
+        names = self.plane.axis_names(frame)
+        for axis, values in enumerate((grid.x, grid.y)):
             ticks = Linear().ticks(values[0], values[-1], 5)
             marks = [
                 (2 * (tick - values[0]) / np.ptp(values) - 1, 1.14, text, look.muted)
                 for tick, text in ticks
             ]
             last = np.full(2, np.inf)
-            for along, out, text, colour in [*marks, (0, 1.62, name, look.text)]:
+            for along, out, text, colour in [*marks, (0, 1.62, names[axis], look.text)]:
                 place: Vector = np.array([*(nearest * out), -TALL])
                 place[axis] = along
                 px, py, _depth = self._project(place)
-                if (
-                    np.abs(last - (px, py)) > (6 * len(text) + 8, 11)
-                ).any():  # else, edge on, they pile up
+                is_clear = np.abs(last - (px, py)) > (6 * len(text) + 8, 11)
+                if is_clear.any():  # else, edge on, they pile up
                     last = np.array([px, py])
                     painter.text(px, py, text, colour, 0.5, backed=False)
         leftmost = FLOOR[base[:, 0].argmin()]

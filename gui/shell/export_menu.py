@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
 from engine.core.atomic import check_target
@@ -71,6 +72,9 @@ class Exporter:
     def has_run(self) -> bool:
         return self._controller.playback.result is not None and not self._controller.is_stale
 
+    def has_film(self) -> bool:
+        return self.has_run() and self.tab.picture_row.isVisible()
+
     def has_table(self) -> bool:
         return isinstance(self.tab.tables.view, TableView)
 
@@ -91,9 +95,8 @@ class Exporter:
 
         self._controller.playback.seek(self._result.step)
         pictures = {picture.accessibleName(): picture.image(2.5) for picture in self.tab.pictures}
-        return _on_a_thread(
-            Report(self._title, self._controller.page, self._result, pictures).write
-        )
+        report = Report(self._title, self._controller.page, self._result, pictures)
+        return _on_a_thread(report.write)
 
     def gif(self) -> Writer:
         from gui.export.animation import Recorder, Shot, write_gif
@@ -106,12 +109,11 @@ class Exporter:
         def film(task: Task, path: Path) -> None:
             replay = Controller(task, key, page, result)
             replay.plane, replay.playback.focus = plane, focus
-            Recorder(
-                task,
-                replay,
-                shots,
-                lambda frames: _on_a_thread(partial(write_gif, frames))(task, path),
-            )
+
+            def write(frames: list[QImage]) -> None:
+                _on_a_thread(partial(write_gif, frames))(task, path)
+
+            Recorder(task, replay, shots, write)
 
         return film
 
@@ -133,10 +135,9 @@ class Exporter:
         )
 
     def data(self) -> Writer:
-        assert self._controller.page.table
-        return _on_a_thread(
-            partial(_write_sheet, self._controller.page.table.sheet(numbered=False))
-        )
+        table = self._controller.page.table
+        assert table
+        return _on_a_thread(partial(_write_sheet, table.sheet(numbered=False)))
 
 
 def _on_a_thread(write: Callable[[Path, Progress], None]) -> Writer:
@@ -160,12 +161,7 @@ EXPORTS = {
         N_("Everything as a workbook…"), ".xlsx", Exporter.workbook, Exporter.has_run
     ),
     "pdf": Export(N_("Report as PDF…"), ".pdf", Exporter.pdf, Exporter.has_run),
-    "gif": Export(
-        N_("Animation as GIF…"),
-        ".gif",
-        Exporter.gif,
-        lambda e: e.has_run() and e.tab.picture_row.isVisible(),
-    ),
+    "gif": Export(N_("Animation as GIF…"), ".gif", Exporter.gif, Exporter.has_film),
     "script": Export(N_("Descent as a numpy script…"), ".py", Exporter.script, Exporter.has_run),
     "steps": Export(N_("Steps as CSV…"), ".csv", Exporter.steps, Exporter.has_run),
     "csv": Export(N_("Table in view as CSV…"), ".csv", Exporter.table, Exporter.has_table),

@@ -48,13 +48,9 @@ def menu_bar(window: Window) -> QMenuBar:
     view.addSeparator()
     themes = {SYSTEM: _("As the system"), "light": _("Light"), "dark": _("Dark")}
     _choices(view.addMenu(_("Theme")), window, "theme", themes)
+    languages = {SYSTEM: _("As the system"), **LANGUAGES}
     # In both languages, for whoever cannot read the present one.
-    _choices(
-        view.addMenu("Language / 语言"),
-        window,
-        "language",
-        {SYSTEM: _("As the system"), **LANGUAGES},
-    )
+    _choices(view.addMenu("Language / 语言"), window, "language", languages)
 
     help_menu = bar.addMenu(_("&Help"))
     _add(help_menu, _("Guide"), lambda: show_guide(window), "F1")

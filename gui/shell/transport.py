@@ -18,9 +18,8 @@ class Timeline(QSlider):
         """A click on the groove goes straight there, and the drag carries on from it."""
         handle = 14
         place = round(event.position().x() - handle / 2)
-        self.setValue(
-            QStyle.sliderValueFromPosition(0, self.maximum(), place, self.width() - handle)
-        )
+        groove = self.width() - handle
+        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, groove))
         super().mousePressEvent(event)
 
 
@@ -78,14 +77,12 @@ class Transport(QWidget):
         self.stop.setEnabled(playback.is_active)
 
     def _show_step(self) -> None:
-        step, race = self._playback.step, self._playback.race
-        last = step if self._playback.is_running or race is None else race.step
+        step, race, is_running = self._playback.step, self._playback.race, self._playback.is_running
+        last = step if is_running or race is None else race.step
         with QSignalBlocker(self.timeline):
             self.timeline.setRange(0, last)
             self.timeline.setPageStep(math.ceil(last / 10))
             self.timeline.setValue(step)
         self.timeline.setEnabled(last > 0)
-        message = (
-            _("step {step:,}") if self._playback.is_running else _("step {step:,} of {last:,}")
-        )
+        message = _("step {step:,}") if is_running else _("step {step:,} of {last:,}")
         self.position.setText(message.format(step=step, last=last))

@@ -68,9 +68,8 @@ class Window(QMainWindow):
         self.files.changed.connect(self._show_title)
         self.files.table_chosen.connect(lambda path: self.data_panel().open_file(path))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        if not self.restoreGeometry(
-            QByteArray.fromHex(self.preferences.get("geometry", "").encode())
-        ):
+        geometry = QByteArray.fromHex(self.preferences.get("geometry", "").encode())
+        if not self.restoreGeometry(geometry):
             room = self.screen().availableSize() - QSize(16, 48)  # less the window's frame
             self.resize(room.boundedTo(QSize(1500, 900)))
 

@@ -54,9 +54,8 @@ class Frame:
 
     def path(self, lane: Lane) -> Trace:
         """The steps to draw on a map, so far. A crowd of methods gets fewer each."""
-        return self.trace(lane).sampled(
-            400 if lane is self.lane or len(self.race.lanes) < 4 else 160
-        )
+        is_in_crowd = lane is not self.lane and len(self.race.lanes) >= 4
+        return self.trace(lane).sampled(160 if is_in_crowd else 400)
 
 
 def fitting(frame: Frame) -> FittingProblem[Any]:
@@ -140,9 +139,8 @@ class Playback(QObject):
     def step_once(self) -> None:
         """Forward through the record if the timeline was moved back; otherwise one new step."""
         if self.race and self.step < self.race.step and not self._follows:
-            longest = max(
-                (lane.history.trace for lane in self.race.lanes), key=lambda t: t.last_step
-            )
+            traces = (lane.history.trace for lane in self.race.lanes)
+            longest = max(traces, key=lambda trace: trace.last_step)
             self.seek(int(longest.steps[len(longest.up_to(self.step))]))
             return
         self.play(paused=True)

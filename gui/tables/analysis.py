@@ -56,11 +56,8 @@ class ReportView(TableView):
         headings = set()
         for sheet in sheets:
             headings.add(len(rows))
-            rows += [
-                [sheet.title, *sheet.headers[1:]],
-                *map(list, zip(*sheet.columns, strict=True)),
-                [],
-            ]
+            cells = map(list, zip(*sheet.columns, strict=True))
+            rows += [[sheet.title, *sheet.headers[1:]], *cells, []]
         self.table.sheet_model.headings = headings
         self.table.show_sheet(Sheet.of_rows(_("Report"), [], rows[:-1]))
         self.notes.setText("\n\n".join(notes))
@@ -158,9 +155,8 @@ class PredictView(TableView):
                 field.completer().activated.connect(self._typed)
                 field.setPlaceholderText(", ".join(known[:6]))
             elif kind == "date":
-                field.setPlaceholderText(
-                    cell_text(np.fmin.reduce(table.column(name).values[:5000]))
-                )
+                earliest = np.fmin.reduce(table.column(name).values[:5000])
+                field.setPlaceholderText(cell_text(earliest))
             field.textEdited.connect(self._typed)
             caption = label(shortened(name, 22), wrap=False)
             self._grid.addRow(caption, field)
@@ -181,6 +177,5 @@ class PredictView(TableView):
             self.jobs.cancel()
             self._not_computed(error)
             return
-        self.controller.attach(
-            new_rows=Table("", columns, np.ones(1, int)) if all(texts.values()) else None
-        )
+        rows = Table("", columns, np.ones(1, int)) if all(texts.values()) else None
+        self.controller.attach(new_rows=rows)

@@ -163,18 +163,16 @@ class SheetTable(QTableView):
         self.setItemDelegate(_Cells(self))
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        rows = self.verticalHeader()
+        columns, rows = self.horizontalHeader(), self.verticalHeader()
+        columns.setHighlightSections(False)
+        columns.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(10)
         rows.setDefaultSectionSize(max(self.fontMetrics().height() + 3, 21))
-        self.horizontalHeader().setDefaultSectionSize(
-            self.fontMetrics().horizontalAdvance("0" * (digits + 7))
-        )
+        columns.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * (digits + 7)))
         # To paint itself, a header asks of every row whether it is selected. Its own has none.
-        for header in (self.horizontalHeader(), rows):
+        for header in (columns, rows):
             header.setSelectionModel(QItemSelectionModel(self.sheet_model, self))
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
@@ -200,10 +198,8 @@ class SheetTable(QTableView):
             longest = sorted(texts, key=lambda text: len(text.encode()))[-3:]
             longest += sheet.headers[place : place + 1]
             width = max((measure(t) + SWATCH * (t in model.swatches) for t in longest), default=0)
-            width = min(
-                round(width * (1.08 if model.headings else 1)) + 2 * PADDING + 8,
-                WIDEST if place < len(sheet.columns) - 1 else 3 * WIDEST,
-            )
+            widest = WIDEST if place < len(sheet.columns) - 1 else 3 * WIDEST
+            width = min(round(width * (1.08 if model.headings else 1)) + 2 * PADDING + 8, widest)
             if is_new or width > header.sectionSize(place):  # columns never shrink under a run
                 header.resizeSection(place, width)
         self.viewport().update()

@@ -121,9 +121,8 @@ class StepsView(TableView):
         problem, lane = frame.problem, frame.lane
         if self._listed != (listed := (lane, lane.history.trace.last_step)):
             self._listed = listed
-            self.table.show_sheet(
-                steps_sheet(problem, replace(frame.run, trace=lane.history.trace))
-            )
+            whole = replace(frame.run, trace=lane.history.trace)
+            self.table.show_sheet(steps_sheet(problem, whole))
         place = max(int(self._steps.searchsorted(frame.step, side="right")) - 1, 0)
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):

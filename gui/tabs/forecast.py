@@ -57,10 +57,7 @@ class ScoresView(TableView):
         problem, wanted = forecasting(frame), (frame.race, frame.step, frame.race.finished)
         if wanted != self._scored and not self.jobs.busy:
             self._scored = wanted
-            self.compute(
-                lambda progress: (scores(frame.standing), problem.outlook()),
-                keep=True,
-            )
+            self.compute(lambda progress: (scores(frame.standing), problem.outlook()), keep=True)
         if self.found:
             sheet, outlook = self.found
             self.show_colours(frame)
@@ -82,9 +79,7 @@ class LagsView(TableView):
     def advance(self, frame: Frame) -> None:
         self.advice.setText(self.notice)
         if sheet := self.found:
-            aic, bic = (
-                int(np.nan_to_num(cells, nan=-np.inf).argmin()) for cells in sheet.columns[1:3]
-            )
+            aic, bic = np.nan_to_num(sheet.columns[1:3], nan=-np.inf).argmin(axis=1).tolist()
             self.table.sheet_model.headings = {aic, bic}
             self.table.show_sheet(sheet)
             message = _(

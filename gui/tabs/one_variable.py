@@ -59,9 +59,8 @@ class SolvedCurve(CurvePlot):
     def _solve(self) -> None:
         if self.frame:
             problem, span = cast(OneVariable, self.frame.problem), self.box.viewRange()[0]
-            self.compute(
-                np.errstate(all="ignore")(lambda progress: problem.solve(*span)), keep=True
-            )
+            solve = np.errstate(all="ignore")(problem.solve)
+            self.compute(lambda progress: solve(*span), keep=True)
 
 
 class ResultsBesideSolution(ResultsView):

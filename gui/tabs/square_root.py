@@ -36,9 +36,8 @@ class ErrorPlot(StepPlot):
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Vector]:
         problem, trace = cast(SquareRoot, frame.problem), frame.drawn(lane, step)
-        return trace.steps, np.maximum(
-            problem.error(problem.objective.to_user(trace.points[:, 0])), EXACT
-        )
+        errors = problem.error(problem.objective.to_user(trace.points[:, 0]))
+        return trace.steps, np.maximum(errors, EXACT)
 
     def also_shown(self, frame: Frame) -> list[float]:
         return [EXACT]
@@ -46,11 +45,8 @@ class ErrorPlot(StepPlot):
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, name = cast(SquareRoot, frame.problem), _("Heron's iteration")
         errors = np.maximum(problem.error(problem.heron()), EXACT)
-        errors = (
-            errors
-            if frame.race.finished and frame.step >= frame.race.step
-            else errors[: frame.step + 1]
-        )
+        if not frame.race.finished or frame.step < frame.race.step:
+            errors = errors[: frame.step + 1]
         painter.line(np.arange(len(errors)), errors, theme().text, name, 1.2, dashed=True)
         painter.dots(np.arange(len(errors)), errors, theme().text, size=4)
         super().paint(painter, frame)

@@ -177,9 +177,8 @@ class DataPainter:
         """Shades a range of x, and names it where there is room."""
         left, right = max(self._column(low), 0), min(self._column(high), self.area.width())
         if right > left:
-            self.qt_painter.fillRect(
-                QRectF(left, 0, right - left, self.area.height()), faded(colour, 0.12)
-            )
+            strip = QRectF(left, 0, right - left, self.area.height())
+            self.qt_painter.fillRect(strip, faded(colour, 0.12))
             if self.qt_painter.fontMetrics().horizontalAdvance(name) < right - left:
                 self.text((left + right) / 2, 10, name, colour, align=0.5, backed=False)
 

@@ -23,9 +23,8 @@ KEY = QSize(112, 16)  # one entry of the key under an exported race
 
 
 class Picture(View):
-    shows_every_method = (
-        False  # so that an export, which lacks the form, needs a key to the colours
-    )
+    # If so, an export needs a key to the colours, since it lacks the form.
+    shows_every_method = False
 
     def __init__(self, controller: Controller):
         super().__init__(controller)
@@ -138,10 +137,8 @@ class Picture(View):
         for place, method in enumerate(self._key()):
             line, column = divmod(place, across)
             qt_painter.setPen(QColor(method_colour(method.key)))
-            left, base = (
-                8 + column * KEY.width(),
-                self.page_size.height() + line * KEY.height() + 11,
-            )
+            left = 8 + column * KEY.width()
+            base = self.page_size.height() + line * KEY.height() + 11
             qt_painter.drawText(left, base, f"● {method.name}")
 
     def _key(self) -> list[Method]:

@@ -74,9 +74,8 @@ class Log(Linear):
             return [(math.log10(value), text) for value, text in plain if value > 0]
         stride = math.ceil((high - low) / max(room, 1.5))
         within = (1, 2, 5) if 3 * (high - low) < room else (1, 3) if high - low < 2.2 else (1,)
-        powers = range(
-            math.floor(max(low, -307) / stride) * stride, int(min(high, 307)) + 1, stride
-        )
+        first = math.floor(max(low, -307) / stride) * stride
+        powers = range(first, int(min(high, 307)) + 1, stride)
         values = [n * 10.0**power for power in powers for n in within]
         return [
             (math.log10(v), rounded(v, 1)) for v in values if v and low <= math.log10(v) <= high
@@ -119,9 +118,8 @@ class Dates(Linear):
         unit, days = ("Y", 365.25) if rough > 185 else ("M", 30.4) if rough > 20 else ("D", 1.0)
         strides = (1, 2, 3, 6, 12) if unit == "M" else (1, 2, 5, 10, 20, 50, 100, 500, 1000)
         stride = next((n for n in strides if n * days >= rough), math.ceil(rough / days))
-        first, last = (
-            np.array([low, high]).astype("datetime64[s]").astype(f"M8[{unit}]").astype(int)
-        )
+        ends = np.array([low, high]).astype("datetime64[s]")
+        first, last = ends.astype(f"M8[{unit}]").astype(int)
         dates = np.arange(first // stride * stride, last + 1, stride).astype(f"M8[{unit}]")
         places = self.seconds(dates).tolist()
         return [(p, str(d)) for p, d in zip(places, dates, strict=True) if low <= p <= high]
@@ -135,10 +133,9 @@ class Axis(pg.AxisItem):
         self.setStyle(tickTextOffset=4, hideOverlappingLabels=True)
 
     def marks(self, length: float) -> list[Tick]:
+        room = length / (28 if self.orientation == "left" else 54)
         with np.errstate(all="ignore"):
-            return self.ruler.ticks(
-                self.range[0], self.range[1], length / (28 if self.orientation == "left" else 54)
-            )
+            return self.ruler.ticks(self.range[0], self.range[1], room)
 
     def tickValues(self, low: float, high: float, length: float) -> list[tuple[float, list[float]]]:
         self._labels = dict(self.marks(length))
