@@ -84,7 +84,7 @@ def test_matrix_and_predict_count_rows_within_the_design(blank_row, rows):
     expected = np.delete(full, blank_row, axis=0)[rows]
     assert design.terms == ["Intercept", "x", "x^2", "g[B]", "g[C]"]
     assert_array_equal(design.matrix(rows), expected)
-    assert_array_equal(design.predict(np.arange(1.0, 6), rows), 1 + expected @ [2, 3, 4, 5])
+    assert_array_equal(design.predict(np.arange(1.0, 6))[rows], 1 + expected @ [2, 3, 4, 5])
 
 
 def test_columns_are_not_copied():
