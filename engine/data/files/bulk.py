@@ -18,7 +18,7 @@ from engine.data.structure.comments import is_comment
 
 Parsed = tuple[bytes, list[Cells] | None]
 
-_PARTS = 8
+_PARTS = 12
 _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", "--", "#N/A"]
 
 

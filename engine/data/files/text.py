@@ -29,8 +29,8 @@ from engine.data.grid import HEAD_ROWS, MAX_CELLS, Block, Cells, Row, check_size
 from engine.data.options import ImportOptions
 
 SMALL_PIECE = 1 << 15
-LARGE_PIECE = 1 << 21
-_COLUMNS_TO_A_PIECE = 1000  # each costs some Python in every piece, so more need larger pieces
+LARGE_PIECE = 3 << 20
+_COLUMNS_TO_A_PIECE = 1500  # each costs some Python in every piece, so more need larger pieces
 LARGE_FILE = 1 << 21  # below this, Python is done before pandas has been imported
 _LARGE_HEAD = 1 << 20
 _WHOLE_ROWS = 100

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 _THREADS = min(os.cpu_count() or 1, 4)
-_AHEAD = _THREADS + 2  # so that no thread idles while a result is being used
+_AHEAD = _THREADS + 1  # so that no thread idles while a result is being used
 
 
 def map_in_threads(work: Callable[[Item], Output], items: Iterable[Item]) -> Generator[Output]:
