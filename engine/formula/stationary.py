@@ -12,11 +12,9 @@ from numpy.polynomial.polynomial import polyadd, polyder, polysub, polyval
 
 from engine.core.arrays import Vector
 from engine.formula import polynomial as exact
-from engine.formula.algebra import substitute
 from engine.formula.calculus import derivative, within_domain
 from engine.formula.formula import Formula
-from engine.formula.graph import Node, fold, number, variable, walk
-from engine.formula.objective import FormulaObjective, least_curvature
+from engine.formula.graph import Node, fold, walk
 from engine.formula.polynomial import Polynomial, TooLarge, polynomial, product
 from engine.formula.program import Instructions, Program, to_float
 
@@ -55,31 +53,6 @@ def stationary_points(formula: Formula, low: float, high: float) -> Stationary:
         found = sorted(_search(formula, low, high), key=lambda p: abs(p.x - (low + high) / 2))
         kept = sorted(found[:MOST_POINTS], key=lambda point: point.x)
         return Stationary(name, low, high, False, tuple(kept), crowded=len(found) > MOST_POINTS)
-
-
-def quadratic_minimum(formula: Formula) -> Vector | None:
-    """Newton's step, repeated with gradients in exact fractions until no digit changes."""
-    if not formula.is_quadratic:
-        return None
-    x = np.zeros(len(formula.variables))
-    hessian = FormulaObjective(formula).hessian(x)
-    if least_curvature(hessian) <= 0:
-        return None
-    scales = np.sqrt(np.diag(hessian))
-    for _ in range(20):
-        values = zip(formula.variables, x, strict=True)
-        point = {variable(name): number(Fraction(value)) for name, value in values}
-        exact_slopes = substitute(formula.gradient, point)
-        slopes = np.array([Instructions().operand(slope) for slope in exact_slopes])
-        with np.errstate(all="ignore"):
-            step = np.linalg.solve(hessian / scales / scales[:, None], slopes / scales)
-            previous, x = x, x - step / scales
-            x[abs(x * scales) < 1e-13 * abs(step).max()] = 0  # only the step's rounding is left
-        if not np.isfinite(x).all():
-            return None
-        if np.array_equal(x, previous):
-            break
-    return x
 
 
 def _kind(slope_before: float, slope_after: float) -> PointKind:

@@ -13,13 +13,12 @@ from engine.core.numerals import rounded
 from engine.core.progress import Progress
 from engine.formula.boxes import Box
 from engine.formula.formula import Formula
-from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
-from engine.formula.stationary import quadratic_minimum
 from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
 from engine.optimize.explain.trial_runs import better_start, minimum_from, polished
 from engine.optimize.explain.verdict import Fix, Verdict, digits_of, point_text
+from engine.optimize.formula_objective import FormulaObjective, quadratic_minimum
 from engine.optimize.precision import LAST_DIGIT
 from engine.optimize.race import Lane, Race
 from engine.optimize.run_settings import RunSettings

@@ -7,10 +7,10 @@ from scipy.optimize import curve_fit
 
 from engine.core.table import Column, Table
 from engine.formula.model import parse_model
-from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
 from engine.models.curve.fit import fit_curve
 from engine.models.curve.gallery import GALLERY
+from engine.optimize.formula_objective import FormulaObjective
 from tests.benchmarks.measure import Figure, best_time, faster, seconds
 
 ROWS = 1_000_000

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from engine.core.errors import InputError
 from engine.formula.boxes import plain_text
-from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
+from engine.optimize.formula_objective import FormulaObjective
 
 X, Y = 0.7, 1.3
 

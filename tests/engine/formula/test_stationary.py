@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.formula.parser import parse
-from engine.formula.stationary import MOST_POINTS, quadratic_minimum, stationary_points
+from engine.formula.stationary import MOST_POINTS, stationary_points
+from engine.optimize.formula_objective import quadratic_minimum
 
 MIN, MAX, NEITHER = "minimum", "maximum", "neither"
 ROOT2 = math.sqrt(2)

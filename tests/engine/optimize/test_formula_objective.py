@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from engine.formula.boxes import plain_text
 from engine.formula.functions import FUNCTIONS
-from engine.formula.objective import FormulaObjective
 from engine.formula.parser import parse
+from engine.optimize.formula_objective import FormulaObjective
 
 
 def objective(text):

@@ -1,14 +1,16 @@
 """A typed formula as something to descend."""
 
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector
+from engine.formula.algebra import substitute
 from engine.formula.calculus import derivative, derivatives_along, within_domain
 from engine.formula.formula import Formula
-from engine.formula.graph import has_corners, variable
-from engine.formula.program import Program
+from engine.formula.graph import has_corners, number, variable
+from engine.formula.program import Instructions, Program
 from engine.optimize.objective import Objective
 
 # Past this, the Hessian is computed a whole row at a time, so its program stays small.
@@ -49,7 +51,7 @@ class FormulaObjective(Objective):
         """A quadratic that is flat one way, as x² + y is, must not slope that way."""
         origin = np.zeros(self._size)
         hessian, gradient = self.hessian(origin), self.gradient(origin)
-        if (least := least_curvature(hessian)) != 0 or not np.isfinite(gradient).all():
+        if (least := _least_curvature(hessian)) != 0 or not np.isfinite(gradient).all():
             return least > 0
         return np.allclose(hessian @ np.linalg.lstsq(hessian, gradient)[0], gradient, 1e-9, 0)
 
@@ -68,7 +70,32 @@ class FormulaObjective(Objective):
         return Program(within_domain(entries, self.formula.expression), names, caps_exp=True)
 
 
-def least_curvature(hessian: Matrix) -> float:
+def quadratic_minimum(formula: Formula) -> Vector | None:
+    """Newton's step, repeated with gradients in exact fractions until no digit changes."""
+    if not formula.is_quadratic:
+        return None
+    x = np.zeros(len(formula.variables))
+    hessian = FormulaObjective(formula).hessian(x)
+    if _least_curvature(hessian) <= 0:
+        return None
+    scales = np.sqrt(np.diag(hessian))
+    for _ in range(20):
+        values = zip(formula.variables, x, strict=True)
+        point = {variable(name): number(Fraction(value)) for name, value in values}
+        exact_slopes = substitute(formula.gradient, point)
+        slopes = np.array([Instructions().operand(slope) for slope in exact_slopes])
+        with np.errstate(all="ignore"):
+            step = np.linalg.solve(hessian / scales / scales[:, None], slopes / scales)
+            previous, x = x, x - step / scales
+            x[abs(x * scales) < 1e-13 * abs(step).max()] = 0  # only the step's rounding is left
+        if not np.isfinite(x).all():
+            return None
+        if np.array_equal(x, previous):
+            break
+    return x
+
+
+def _least_curvature(hessian: Matrix) -> float:
     """The lowest eigenvalue on a unit diagonal, where no steep direction hides a faint one.
 
     It is exactly 0 when rounding could explain it.
