@@ -29,6 +29,9 @@ _CALLS = {
     "csc": ("1 / np.sin({})", PRODUCT),
     "sech": ("1 / np.cosh({})", PRODUCT),
     "heaviside": ("np.heaviside({}, 0.5)", ATOM),
+    "sigmoid": ("np.exp(-np.logaddexp(0, -({})))", ATOM),
+    "relu": ("np.maximum({}, 0)", ATOM),
+    "softplus": ("np.logaddexp(0, {})", ATOM),
     "erf": ("np.vectorize(math.erf)({})", ATOM),
 }
 

@@ -30,6 +30,10 @@ def _sign(x: float) -> float:
     return 1.0 if x > 0 else -1.0 if x < 0 else x * 0.0
 
 
+def _sigmoid(x: Any) -> Any:
+    return np.exp(-np.logaddexp(0, -x))  # 1/(1 + e⁻ˣ), without its overflow
+
+
 def _square(u: Node) -> Node:
     return power(u, TWO)
 
@@ -105,6 +109,21 @@ FUNCTIONS = {
     "erf": Function(
         math.erf, _erf, lambda u: multiply(TWO, _over_root(PI), power(E, negate(_square(u))))
     ),
+    "floor": Function(lambda x: float(math.floor(x)), np.floor, lambda u: ZERO),
+    "ceil": Function(lambda x: float(math.ceil(x)), np.ceil, lambda u: ZERO),
+    "sigmoid": Function(
+        lambda x: 1 / (1 + math.exp(-x)),
+        _sigmoid,
+        lambda u: multiply(node("sigmoid", u), node("sigmoid", negate(u))),
+    ),
+    "relu": Function(
+        lambda x: 0.0 if x < 0 else x, lambda x: np.maximum(x, 0), lambda u: node("heaviside", u)
+    ),
+    "softplus": Function(
+        lambda x: math.log1p(math.exp(x)),
+        lambda x: np.logaddexp(0, x),
+        lambda u: node("sigmoid", u),
+    ),
     # Unlike Python's own, these pass a NaN on.
     "max": Function(
         lambda a, b: a if a > b or a != a else b,
@@ -118,9 +137,12 @@ FUNCTIONS = {
     ),
 }
 
-# What may be typed, and the function that it means. The parser turns the first few into powers.
+# These are functions only before a bracket, since `floor` is also a good name for a parameter.
+NEED_BRACKETS = ("floor", "ceil", "sigmoid", "relu", "softplus")
+# The other names, and the function that each means. The parser turns the first few into powers.
 SPELLINGS = {name: name for name in ("exp", "sqrt", "cbrt", "pow")} | {
     spelling: name
     for name, function in FUNCTIONS.items()
+    if name not in NEED_BRACKETS
     for spelling in (name, *function.aliases.split())
 }

@@ -18,7 +18,7 @@ from fractions import Fraction
 from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.formula.algebra import parts, simplify
-from engine.formula.functions import SPELLINGS
+from engine.formula.functions import NEED_BRACKETS, SPELLINGS
 from engine.formula.graph import HALF, MINUS_ONE, PI, E, Node, node, number, variable
 from engine.formula.names import GREEK
 from engine.formula.program import Instructions
@@ -175,7 +175,7 @@ class _Reader:
         is_greek = name.rstrip("0123456789") in GREEK and name != "gamma"
         if self.next.kind in BRACKETS and is_word and not is_greek and self._uses[name] == 1:
             message = _("There is no function “{text}”. To multiply, put * before the bracket.")
-            for similar in get_close_matches(name.lower(), SPELLINGS, 1, 0.7):
+            for similar in get_close_matches(name.lower(), [*SPELLINGS, *NEED_BRACKETS], 1, 0.7):
                 message = _("There is no function “{text}”. Did you mean {similar}?")
                 message = message.format(text="{text}", similar=similar)
             raise self._error(message, token)

@@ -74,7 +74,8 @@ def walk(
 
 
 def has_corners(root: Node) -> bool:
-    return any(item.op in ("abs", "max", "min") for item in walk([root]))
+    pieces = ("abs", "max", "min", "relu", "floor", "ceil", "sgn", "heaviside")
+    return any(item.op in pieces for item in walk([root]))
 
 
 def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:

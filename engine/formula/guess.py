@@ -54,7 +54,7 @@ class Guesser:
             self._aim_product(item.args, goal, by_spread)
         elif item.op == "power":
             self._aim_power(item.args[0], item.args[1], goal, by_spread)
-        elif item.op in ("abs", "max", "min"):
+        elif item.op in ("abs", "max", "min", "relu", "softplus"):
             for arg in sorted(item.args, key=self._is_open):
                 self._aim(arg, goal)
                 goal = self._at_some_row(self._value(arg)) if self._has_data(arg) else goal

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.core.errors import InputError
 from engine.core.i18n import _
-from engine.formula.functions import SPELLINGS
+from engine.formula.functions import NEED_BRACKETS, SPELLINGS
 from engine.formula.names import GREEK, NameSplitter
 
 LONGEST = 2000
@@ -166,6 +166,8 @@ class _Scanner:
             return Token("function", SPELLINGS[name.lower()], start, end)
         if name in self._all_columns:
             return Token("column", name, start, end)
+        if name.lower() in NEED_BRACKETS and self._next(end) in BRACKETS:
+            return Token("function", name.lower(), start, end)
         if name == "e" or GREEK.get(name.lower(), name) == "π":
             return Token("constant", "e" if name == "e" else "π", start, end)
         return Token("name", name, start, end)

@@ -133,7 +133,10 @@ def test_a_curve_in_years_keeps_its_tilt(repeat):
 @pytest.mark.parametrize(
     "formula",
     [
-        *(f"x {name}(x/3 + y/7)" for name in sorted(FUNCTIONS.keys() - {"max", "min", "arcosh"})),
+        *(
+            f"x {name}(x/3 + y/7) + y"
+            for name in sorted(FUNCTIONS.keys() - {"max", "min", "arcosh"})
+        ),
         "max(x, 2y) - min(x^2, y) + arcosh(2 + xy)",
         "(-x)^(1/3) + (-y)^(2/3) + (-x)^(5/3) + y^(-3/2) + (xy)^0.25",
         "x - (y - 1) - (-x)(-2) + x/(y/3)/(2x + y) - (-3)y - -(x + y)",

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit, log_expit
 
 from engine.formula.boxes import plain_text
 from engine.formula.functions import FUNCTIONS
@@ -130,3 +131,24 @@ def test_the_slope_of_abs_is_zero_at_its_corner():
 )
 def test_quadratics(text, quadratic, convex):
     assert (parse(text).is_quadratic, objective(text).is_quadratic) == (quadratic, convex)
+
+
+@pytest.mark.parametrize("x", [-800, -2.5, 0, 0.3, 3, 800])
+def test_activations_and_rounding_hold_at_any_size(x):
+    expected = {
+        "floor": math.floor(x),
+        "ceil": math.ceil(x),
+        "sigmoid": expit(x),
+        "relu": max(x, 0),
+        "softplus": -log_expit(-x),
+    }
+    point = np.array([float(x)])
+    for name, value in expected.items():
+        f = objective(f"{name}(x)")
+        assert [f.value(point), *f.values(point[None])] == pytest.approx([value] * 2, rel=1e-14)
+    assert objective("softplus(x)").gradient(point) == pytest.approx([expit(x)])
+    assert objective("sigmoid(x)").gradient(point) == pytest.approx([expit(x) * expit(-x)])
+
+
+def test_floor_and_ceil_are_still_names_without_a_bracket():
+    assert parse("floor + (ceil - floor) x").variables == ("ceil", "floor", "x")
