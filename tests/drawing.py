@@ -13,7 +13,7 @@ from gui.plots.surface import Solid
 
 # Contours reach the painter through `pixels`, and all that a surface shows through `place`.
 RECORDED = {
-    DataPainter: "line dots marker cross arrow band level upright zone text pixels",
+    DataPainter: "line dots marker cross arrow move band level upright zone text pixels",
     Solid: "place",
 }
 

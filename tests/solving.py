@@ -1,9 +1,17 @@
 """Problems built and run to their end, for tests."""
 
+import math
+import re
 from types import SimpleNamespace
 
+import numpy as np
+
 from engine.formula.parser import parse
+from engine.optimize import history
 from engine.problems.registry import problem_type
+
+# At a constant rate these hover, or are held back by weight decay, except on the kindest ground.
+NEVER_SETTLE = ("rmsprop", "adadelta", "adamw")
 
 
 def build(key, table=None, **settings):
@@ -17,7 +25,7 @@ def minimising(formula, **settings):
 
 
 def finish(problem):
-    """The first method's run."""
+    """The first run."""
     race = problem.race().run()
     result = problem.result(race)
     lane, verdict = race.lanes[0], result.verdicts[0]
@@ -46,3 +54,19 @@ def with_fix(result):
     return finish(
         problem.revised(problem.settings.changed(**result.verdict.fix.changes), problem.table)
     )
+
+
+def untimed(trace):
+    """All that is recorded of each step, but for the clock."""
+    return np.delete(trace.rows, history.SECONDS, axis=1)
+
+
+def by_hand(text):
+    """Works out a line of a worked step, as a student with a calculator would."""
+    text = text.replace("−", "-").replace("×", "*")
+    text = re.sub(
+        "[⁰¹²³⁴-⁹]+",
+        lambda m: "**" + m[0].translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")),
+        text,
+    )
+    return eval(re.sub(r"√([\d.]+)", r"√(\1)", text).replace("√", "sqrt"), {"sqrt": math.sqrt})

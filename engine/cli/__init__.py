@@ -1,7 +1,8 @@
 """The headless commands.
 
-COMMANDS names them. `arguments` derives their options from each problem's settings, `commands` runs
-one, and `printing` turns its Sheets into text. `failures` ends any of them in one line.
+COMMANDS names them. `arguments` derives their options from each problem's settings, `run_option`
+reads --run, `commands` runs one, and `printing` turns its Sheets into text. `failures` ends any of
+them in one line.
 """
 
 from dataclasses import dataclass

@@ -73,7 +73,7 @@ class Parser(argparse.ArgumentParser):
                 how = {"action": argparse.BooleanOptionalAction}
             elif isinstance(kind.model_fields[name].get_default(call_default_factory=True), dict):
                 how = {"action": "append", "metavar": "NAME=VALUE"}
-            elif spec.editor in ("columns", "methods", "codes"):
+            elif spec.editor in ("columns", "methods", "codes", "runs"):
                 how = {"action": "append", "metavar": (spec.flag or spec.editor[:-1]).upper()}
             self.add_argument(
                 f"--{spec.flag or name.replace('_', '-')}",
@@ -123,7 +123,7 @@ def values_for(kind: type[Settings], given: argparse.Namespace) -> dict[str, Any
     return {
         name: _value(spec, typed[name], fields[name].get_default(call_default_factory=True))
         for name, spec in kind.inputs()
-        if name in typed
+        if name in typed and spec.editor != "runs"
     }
 
 
@@ -134,7 +134,7 @@ def _value(spec: Input, typed: Any, default: object) -> object:
         return _pairs(spec, typed)
     if typed == "auto" and default in (None, ()) and not spec.editor.startswith("column"):
         return default
-    if default == () and isinstance(typed, str):
+    if spec.editor in ("start", "parameters") and isinstance(typed, str):
         return [None if part == "auto" else part for part in split_list(typed)]
     return typed
 
@@ -148,7 +148,7 @@ def _pairs(spec: Input, items: list[str]) -> dict[str, Any]:
             raise InputError(message.format(flag=spec.flag, typed=item, help=_(spec.help)))
         if spec.editor == "tuning":
             method, _dot, setting = name.partition(".")
-            pairs.setdefault(method, {})[setting] = value
+            pairs.setdefault(method, {})[setting.replace("-", "_")] = value
         else:
             pairs[name] = value
     return pairs

@@ -13,6 +13,7 @@ from engine.cli import COMMANDS
 from engine.cli.arguments import Parser, overview, parser_for, translate_argparse, values_for
 from engine.cli.failures import BAD_INPUT, complain
 from engine.cli.printing import json_text, lines_text, sheet_text
+from engine.cli.run_option import with_runs
 from engine.core.atomic import check_target
 from engine.core.errors import InputError
 from engine.core.i18n import _, language, set_language, system_language
@@ -23,6 +24,7 @@ from engine.problems.registry import problem_type
 from engine.problems.result import Result
 from engine.project.model import Page, source_of
 from engine.reports import reporter
+from engine.reports.comparison import comparison
 from engine.reports.fitting import predicted_by, predictions_sheet
 from engine.reports.runs import conclusions, steps_sheet
 
@@ -90,7 +92,7 @@ def _typed_page(key: str, given: argparse.Namespace) -> tuple[str, Page]:
 
         key = key if len(parsed(given.formula).variables) > 1 else "one_variable"
     kind = problem_type(key).settings_type
-    settings = kind.checked(values_for(kind, given))
+    settings = with_runs(kind.checked(values_for(kind, given)), given)
     if "file" not in given:
         return key, Page(settings)
     if given.file is None:
@@ -193,13 +195,14 @@ def _as_text(page: Page, result: Result, predicted: Sheet | None) -> str:
     parts = [lines_text([*receipt, *problem.statement()])]
     for run, verdict in zip(result.runs, result.verdicts, strict=True):
         advice = [_("Suggested fix: {fix}").format(fix=verdict.fix.label)] if verdict.fix else []
-        parts.append(lines_text([f"{run.method.name}: {verdict.message}", *advice]))
+        parts.append(lines_text([f"{run.label}: {verdict.message}", *advice]))
     for finding in problem.findings():
         lines = [finding.message]
         if code := finding.missing_code:
             lines.append(_("To treat it as missing, add --missing={code}.").format(code=code))
         parts.append(lines_text(lines))
     parts.append(sheet_text(reporter(problem).results(result)))
+    parts.append(lines_text([comparison(result)]))
     equations = conclusions(problem, result.runs[0])
     parts.append(lines_text([f"{name}: {line}" for name, line in equations]))
     parts += map(sheet_text, [*reporter(problem).tables(result), *filter(None, [predicted])])

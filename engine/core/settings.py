@@ -8,7 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from engine.core.errors import InputError
 from engine.core.i18n import N_, _
@@ -53,12 +60,7 @@ class Settings(BaseModel):
         if not isinstance(value, str) or not kinds & {int, float}:
             return value
         text = plain_number(value)
-        with suppress(ValueError):
-            if text.endswith("%"):
-                return float(text[:-1]) / 100
-            if int in kinds and not text.isdigit():
-                return float(re.sub(r",(?=\d{3}\b)", "", text))
-        return text
+        return _number(re.sub(r",(?=\d{3}\b)", "", text) if int in kinds else text)
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
@@ -87,6 +89,42 @@ class Settings(BaseModel):
         return self.checked(dict(self) | values)
 
 
+def _number(text: str) -> float | str:
+    """Whole numbers, which may be long, and all that is no number are left for pydantic."""
+    with suppress(ValueError):
+        if text.endswith("%"):
+            return float(text[:-1]) / 100
+        if not text.isdigit():
+            return float(text)
+    return text
+
+
+def _several(value: object) -> object:
+    if not isinstance(value, str):
+        return value if isinstance(value, list | tuple) else () if value is None else (value,)
+    text = plain_number(value)
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text) and ",0" in text:  # 1,000 is no list, but 10,100 is
+        return (text.replace(",", ""),)
+    numbers = [*map(_number, split_list(text))]
+    if all(isinstance(each, float) or each.isdigit() for each in numbers):
+        return numbers
+    return [_number(item.strip()) for item in _outside_brackets(text.rstrip(",;"))]
+
+
+def _outside_brackets(text: str) -> Iterator[str]:
+    """The parts between commas, other than those of min(1, t)."""
+    depth = first = 0
+    for place, sign in enumerate(text):
+        depth += (sign in "([") - (sign in ")]")
+        if sign in ",;、" and depth <= 0:
+            yield text[first:place]
+            first = place + 1
+    yield text[first:]
+
+
+SEVERAL = BeforeValidator(_several)  # for a tuple that may be given as one value, or as typed text
+
+
 def _restored(
     values: Mapping[str, Any], good: Mapping[str, Any], path: list[str]
 ) -> dict[str, Any]:
@@ -107,7 +145,7 @@ _REASONS = {
     "float_parsing": N_("“{typed}” is not a number."),
     "int_parsing": N_("“{typed}” is not a whole number."),
     "int_from_float": N_("“{typed}” is not a whole number."),
-    "too_short": N_("choose at least one."),
+    "value_error": "{error}",
     "literal_error": N_("“{typed}” is not one of {expected}."),
     "extra_forbidden": N_("there is no such setting."),
 }

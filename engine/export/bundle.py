@@ -6,12 +6,12 @@ from typing import Any
 from engine.core.i18n import _
 from engine.core.settings import Input
 from engine.core.sheet import Cell, Sheet, cell_text
-from engine.optimize.methods.registry import METHODS
-from engine.problems.base import Problem
+from engine.optimize.runs.entry import as_typed
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result
 from engine.project.model import Page
 from engine.reports import reporter
+from engine.reports.comparison import comparison
 from engine.reports.fitting import predictions_sheet
 from engine.reports.runs import steps_sheet
 
@@ -22,8 +22,9 @@ def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:
     if page.new_rows is not None and isinstance(problem, FittingProblem):
         yield predictions_sheet(problem, page.new_rows, result.runs)
     yield from (steps_sheet(problem, run) for run in result.runs)
-    rows = [*settings_rows(problem), *((None, line) for line in problem.statement())]
-    rows += [(run.method.name, run.verdict.message) for run in result.runs if run.verdict]
+    rows = [*settings_rows(result), *((None, line) for line in problem.statement())]
+    rows += [(run.label, run.verdict.message) for run in result.runs if run.verdict]
+    rows += [(None, line) for line in [comparison(result)] if line]
     rows += [(None, finding.message) for finding in problem.findings()]
     if page.source:
         rows.append((_("Table"), page.source.table.name))
@@ -33,25 +34,17 @@ def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:
         yield left_out
 
 
-def settings_rows(problem: Problem[Any]) -> list[tuple[Cell, Cell]]:
-    settings = problem.settings
-    values = dict(settings) | problem.taken()
-    methods = [METHODS[key] for key in settings.methods]
-    values["methods"] = tuple(method.name for method in methods)
-    tunings = {
-        m.name: settings.tuning_of(m.key).model_dump(include=set(m.settings), exclude_none=True)
-        for m in methods
-    }
-    values["tuning"] = {
-        name: ", ".join(f"{k} = {v}" for k, v in own.items())
-        for name, own in tunings.items()
-        if own
-    }
-    return [
+def settings_rows(result: Result) -> list[tuple[Cell, Cell]]:
+    """The form's, and then what each run came to, in the words of --run."""
+    settings = result.problem.settings
+    values = dict(settings) | result.problem.taken()
+    values["methods"] = tuple(dict.fromkeys(run.lane.method.name for run in result.runs))
+    rows: list[tuple[Cell, Cell]] = [
         (_(spec.label), _shown(spec, values[name]))
         for name, spec in settings.inputs()
-        if spec.when(settings) and values[name] != {}
+        if spec.when(settings) and values[name] != {} and name not in ("tuning", "runs")
     ]
+    return rows + [(run.label, as_typed(run.lane.spec)) for run in result.runs]
 
 
 def _shown(spec: Input, value: Any) -> Cell:
@@ -59,6 +52,8 @@ def _shown(spec: Input, value: Any) -> Cell:
         return _(spec.blank)
     if isinstance(value, dict):
         return "; ".join(f"{key}: {_shown(spec, part)}" for key, part in value.items())
+    if isinstance(value, tuple) and len(value) == 1:
+        return value[0]
     if isinstance(value, tuple):
         return ", ".join(cell_text(part) or _(spec.blank) for part in value)
     if spec.choices:

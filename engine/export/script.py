@@ -1,7 +1,7 @@
-"""A short numpy script that repeats a run of plain descent."""
+"""A short numpy script that repeats the runs of a race."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, count
 from pathlib import Path
@@ -9,13 +9,17 @@ from typing import Any
 
 from engine.core.atomic import atomic
 from engine.core.errors import InputError
-from engine.core.i18n import _
+from engine.core.i18n import _, in_a_row
 from engine.core.numerals import rounded
 from engine.core.progress import Progress, unwatched
 from engine.export.script_objectives import Data, Listing, listing_of
-from engine.export.source import array, comment, listed, literal
+from engine.export.script_rules import sources_of
+from engine.export.source import CodeWriter, array, comment, listed, literal
 from engine.optimize.diagnosis.outcome import Outcome
-from engine.optimize.race import Lane, Race
+from engine.optimize.lane import Lane
+from engine.optimize.methods.registry import ADAPTIVE
+from engine.optimize.objective import Objective
+from engine.optimize.runs.schedule import NAMES, formula_of
 from engine.problems.base import Problem
 from engine.problems.result import Result
 
@@ -49,22 +53,46 @@ while step < steps and np.linalg.norm(g) > tolerance:
         rate = reach / np.linalg.norm(g)"""
 
 
+_BATCHES = {
+    "shuffle": """\
+def shuffle(size):
+    while True:
+        yield from np.split(random.permutation(len(y)), range(size, len(y), size))""",
+    "order": """\
+def order(size):
+    while True:
+        yield from np.split(np.arange(len(y)), range(size, len(y), size))""",
+    "replace": """\
+def replace(size):
+    while True:
+        yield random.integers(len(y), size=size)""",
+}
+
+
 def write_script(path: str | Path, result: Result, progress: Progress = unwatched) -> None:
     """A large table goes into a new file beside the script."""
-    problem, race = result.problem, result.race
-    lane = next((lane for lane in race.lanes if lane.method.is_plain), None)
-    if lane is None:
-        message = _("The script repeats plain descent. Tick “Gradient descent” and run again.")
+    problem = result.problem
+    groups: dict[Objective, list[Lane]] = {}
+    for lane in filter(_is_repeatable, result.race.lanes):
+        groups.setdefault(lane.objective, []).append(lane)
+    if not groups:
+        message = _(
+            "The script repeats runs that have a rate, and adaptive descent. There is none."
+        )
         raise InputError(message, "methods")
-    listing = listing_of(problem, lane)
-    data = listing.data
+    sections = [(listing_of(problem, lanes), lanes) for lanes in groups.values()]
+    data = sections[0][0].data
     with ExitStack() as drafts:  # both appear at the end, or neither
         script, beside = drafts.enter_context(atomic(path)), None
         if data and data.length > min(MOST_INLINE_ROWS, MOST_INLINE_CELLS // len(data.names)):
             beside = _unused_path(script.parent, f"{Path(path).stem}-data")
             _write_rows(drafts.enter_context(atomic(beside)), data, progress)
-        script.write_text(_script(problem, race, lane, listing, beside), encoding="utf-8")
+        script.write_text(_script(result, sections, beside), encoding="utf-8")
         progress(1.0)
+
+
+def _is_repeatable(lane: Lane) -> bool:
+    return lane.schedule is not None or lane.method is ADAPTIVE
 
 
 def _unused_path(folder: Path, stem: str) -> Path:
@@ -81,18 +109,31 @@ def _write_rows(path: Path, data: Data, progress: Progress) -> None:
             file.writelines(",".join(map(repr, row)) + "\n" for row in rows)
 
 
-def _script(
-    problem: Problem[Any], race: Race, lane: Lane, listing: Listing, beside: Path | None
-) -> str:
-    body = [*listing.paragraphs, *_descent(race, lane), _ending(problem, lane, listing)]
-    imports = ["import math"] * any("math.erf" in paragraph for paragraph in body)
+def _script(result: Result, sections: list[tuple[Listing, list[Lane]]], beside: Path | None) -> str:
+    problem, lanes, data = result.problem, result.race.lanes, sections[0][0].data
+    rules = (lane.method.rule for lane in lanes if lane.schedule and lane.method.rule)
+    body = [*dict.fromkeys(chain.from_iterable(map(sources_of, rules)))]
+    body += dict.fromkeys(_BATCHES[lane.spec.sampling] for lane in lanes if lane.spec.batch)
+    body.append(f"names = {listed([*map(repr, problem.names)])}")
+    for listing, own in sections:
+        body += listing.paragraphs
+        body += [listing.hessian()] if any(lane.method.uses_hessian for lane in own) else []
+        for lane in own:
+            body += _run(lane, own, is_named=len(lanes) > 1)
+            body.append(_ending(problem, lane, listing))
+    imports = ["import itertools"] * any("itertools." in paragraph for paragraph in body)
+    imports += ["import math"] * any("math." in paragraph for paragraph in body)
     imports += ["from pathlib import Path"] * bool(beside)
+    opening = _("Gradient descent, as Descent Lab ran it. This script needs only numpy.")
+    if left_out := [lane.method.name for lane in lanes if not _is_repeatable(lane)]:
+        message = _("Methods that search for their own rate are left out: {names}.")
+        opening = in_a_row([opening, message.format(names=", ".join(dict.fromkeys(left_out)))])
     paragraphs = [
-        comment(_("Gradient descent, as Descent Lab ran it. This script needs only numpy.")),
+        comment(opening),
         "\n".join(imports),
         "import numpy as np",
         f"problem = {problem.statement()[0]!r}",
-        _loading(listing.data, beside) if listing.data else "",
+        _loading(data, beside) if data else "",
         *body,
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -109,40 +150,53 @@ def _loading(data: Data, beside: Path | None) -> str:
     return "\n".join(lines)
 
 
-def _descent(race: Race, lane: Lane) -> Iterator[str]:
-    """The record of the run shows what the automatic rate came to: fixed, falling or measured."""
-    trace = lane.history.trace
-    rates = trace.rates[1:]
-    first = lane.typed_rate or (rates[0] if len(rates) else 0.0)
-    is_fixed = (rates == first).all()
-    opening = f"point = {array(race.start)}\nrate = {literal(first)}"
-    if not is_fixed and not lane.batched:
-        yield from _measured_descent(race, lane, opening)
+def _run(lane: Lane, beside: Sequence[Lane], is_named: bool) -> Iterator[str]:
+    spec, steps = lane.spec, lane.history.trace.last_step
+    lines = [f"print({lane.label!r})"] * is_named + [f"point = {array(lane.start)}"]
+    if spec.is_random:
+        lines.append(f"random = np.random.default_rng({spec.seed})")
+    if spec.batch:
+        lines.append(f"batches = {spec.sampling}({spec.batch})")
+    elif any(other.spec.batch for other in beside):
+        lines.append("batches = itertools.repeat(np.arange(len(y)))")
+    if not lane.schedule or not lane.method.rule:
+        first = lane.history.trace.rates[1] if steps else 0.0
+        yield from _adaptive_descent(lane, "\n".join([*lines, f"rate = {literal(first)}"]))
         return
-
-    lines = [opening, f"steps = {trace.last_step}"]
-    loop, rate, rows = ["for step in range(steps):"], "rate", ""
-    if lane.batched:
-        lines.append(f"random = np.random.default_rng({race.settings.seed})")
-        loop.append(comment(_("A mini-batch: rows drawn at random, with replacement."), 4))
-        loop.append(f"    rows = random.integers(len(y), size={race.objective.batch})")
-        rows = ", rows"
-    if not is_fixed:
-        lines.append(comment(_("The rate falls, which averages the batches' noise away.")))
-        lines.append(f"halved_by = {rates[1] / (first - rates[1]):.10g}")
-        rate = "rate / (1 + step / halved_by)"
-    loop.append(f"    point = point - {rate} * gradient(point{rows})")
+    lines += [f"steps = {steps}", *_rates(lane)]
+    tuning = "".join(f", {name}={literal(value)}" for name, value in spec.tuning.items())
+    walk = f"{lane.method.rule.__name__}(point, rates{tuning})"
+    if lane.method.wanders:
+        lines.append(f"limit = {lane.limit}")
+        lines.append(f"point = min([point, *itertools.islice({walk}, steps)], key=f)")
+    else:
+        lines += [
+            f"for point in {walk}:",
+            comment(_("Print the point here to see each step."), 4),
+            "    pass",
+        ]
     yield "\n".join(lines)
-    yield "\n".join(loop)
 
 
-def _measured_descent(race: Race, lane: Lane, opening: str) -> Iterator[str]:
+def _rates(lane: Lane) -> list[str]:
+    if not isinstance(rate := lane.spec.rate, str):
+        return [f"rates = np.full(steps, {literal(rate or 0)})"]
+    formula = formula_of(rate)
+    code = CodeWriter([formula.expression], {name: name for name in NAMES})
+    known = ["np.arange(steps, dtype=float)", literal(lane.limit), f"t // {lane.steps_in_an_epoch}"]
+    lines = [
+        f"{n} = {v}" for n, v in zip(NAMES, known, strict=True) if n in ("t", *formula.variables)
+    ]
+    return [*lines, *code.lines, f"rates = np.full(steps, {code.results[0]})"]
+
+
+def _adaptive_descent(lane: Lane, opening: str) -> Iterator[str]:
     trace = lane.history.trace
     steps, tolerance = trace.last_step, 0.0
     # This rule magnifies rounding, so the script may need more steps to get as far as the app did.
     flat = float(f"{1.1 * trace.slopes.min():.2g}")
     has_converged = lane.ending and lane.ending.outcome is Outcome.CONVERGED
-    if has_converged and race.settings.tolerance is None and flat < 1e-6 * trace.slopes[0]:
+    if has_converged and lane.limits.tolerance is None and flat < 1e-6 * trace.slopes[0]:
         steps, tolerance = min(4 * steps, lane.limit), flat
 
     yield _GOES_DOWN.format(
@@ -151,7 +205,7 @@ def _measured_descent(race: Race, lane: Lane, opening: str) -> Iterator[str]:
     )
     yield f"{opening}\nsteps, tolerance = {steps}, {literal(tolerance)}"
     why = _(
-        "The automatic rate is one over the curvature met in the last step (Barzilai and "
+        "The rate is one over the curvature met in the last step (Barzilai and "
         "Borwein, 1988), halved until the step goes down. This rule magnifies rounding, so a "
         "long run may drift from the app's path, step by step, on its way to the minimum."
     )
@@ -165,7 +219,6 @@ def _ending(problem: Problem[Any], lane: Lane, listing: Listing) -> str:
     return "\n".join(
         [
             comment(_("Descent Lab ended at {point}.").format(point=found)),
-            f"names = {listed([*map(repr, problem.names)])}",
             f"for name, value in zip(names, {listing.answer}):",
             '    print(name, "=", value)',
             f"print({problem.value_name + ' ='!r}, {listing.value})",

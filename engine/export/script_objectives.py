@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,26 @@ import numpy as np
 from engine.core.arrays import Matrix
 from engine.core.i18n import _
 from engine.export.source import CodeWriter, array, comment, identifiers, listed, literal
+from engine.formula.calculus import derivative
 from engine.formula.formula import Formula
 from engine.formula.program import Program
 from engine.models.curve.loss import CurveLoss
 from engine.models.linear.design import Design
 from engine.models.linear.model import LinearModel
-from engine.optimize.race import Lane
+from engine.optimize.lane import Lane
 from engine.problems.base import Problem
 from engine.problems.curve_fit import CurveFitting
 from engine.problems.fitting import FittingProblem
 from engine.problems.function import FunctionProblem
-from engine.problems.square_root import SquareRoot
+from engine.problems.square_root import DoubleWell, SquareRoot
+
+_BY_DIFFERENCES = """\
+def hessian(point):
+    columns = []
+    for h in np.diag(1e-4 * {sizes}):
+        near, far = (gradient(point + k * h) - gradient(point - k * h) for k in (1, 2))
+        columns.append((8 * near - far) / (12 * h.sum()))
+    return np.array(columns)"""
 
 
 @dataclass(frozen=True)
@@ -37,18 +47,24 @@ class Listing:
     answer: str = "point"  # in the user's units
     value: str = "f(point)"
     data: Data | None = None
+    hessian: Callable[[], str] = str  # written only for the runs that need it
 
 
-def listing_of(problem: Problem[Any], lane: Lane) -> Listing:
-    match problem:
-        case FunctionProblem():
-            return _formula(problem.formula, lane.history.trace.points)
-        case SquareRoot():
-            return _square_root(problem)
-        case FittingProblem(model=LinearModel(design=design)):
-            return _linear(problem, design, lane.batched)
-        case CurveFitting():
-            return _curve(problem)
+def listing_of(problem: Problem[Any], lanes: Sequence[Lane]) -> Listing:
+    """For runs that share one objective. If any takes batches, `gradient` draws from `batches`."""
+    objective, scaling = lanes[0].objective, lanes[0].spec.scaling
+    batched = any(lane.spec.batch for lane in lanes)
+    match problem, objective:
+        case FunctionProblem(), _:
+            return _formula(
+                problem.formula, np.vstack([each.history.trace.points for each in lanes])
+            )
+        case SquareRoot(), DoubleWell():
+            return _square_root(problem, objective)
+        case FittingProblem(model=LinearModel(design=design)), _:
+            return _linear(problem, design, scaling, batched)
+        case CurveFitting(), CurveLoss():
+            return _curve(problem, objective, scaling, batched)
     raise NotImplementedError(type(problem))
 
 
@@ -70,20 +86,30 @@ def _formula(formula: Formula, visited: Matrix) -> Listing:
     slopes = CodeWriter(formula.gradient, names, overflows)
     gradient = f"return np.array({listed(slopes.results, 4)})"
     f = function("f(point)", unpacking, *value.lines, f"return {value.results[0]}")
-    return Listing([f, function("gradient(point)", unpacking, *slopes.lines, gradient)])
+
+    def hessian() -> str:
+        entries = [derivative(slope, name) for slope in formula.gradient for name in names]
+        bends = CodeWriter(entries, names, overflows)
+        matrix = f"return np.reshape({listed(bends.results, 4)}, (len(point), -1))"
+        return function("hessian(point)", unpacking, *bends.lines, matrix)
+
+    paragraphs = [f, function("gradient(point)", unpacking, *slopes.lines, gradient)]
+    return Listing(paragraphs, hessian=hessian)
 
 
-def _square_root(problem: SquareRoot) -> Listing:
-    number, well = literal(problem.settings.number), problem.objective
+def _square_root(problem: SquareRoot, well: DoubleWell) -> Listing:
+    number = literal(problem.settings.number)
     functions = [
         function("f(point)", "a = point[0]", "return (a**2 - b)**2"),
         function("gradient(point)", "a = point[0]", "return np.array([4 * a * (a**2 - b)])"),
     ]
+    hessian = partial(function, "hessian(point)", "return np.array([12 * point**2 - 4 * b])")
     if well.unit == 1:
-        return Listing([f"b = {number}", *functions])
+        return Listing([f"b = {number}", *functions], hessian=hessian)
     why = comment(_("Descent works on b scaled to between 1 and 4, so that one rate suits any b."))
     scaling = f"{why}\nunit = {literal(well.unit)}\nb = {number} / unit / unit"
-    return Listing([scaling, *functions], "point * unit", "f(point) * unit * unit * unit * unit")
+    value = "f(point) * unit * unit * unit * unit"
+    return Listing([scaling, *functions], "point * unit", value, hessian=hessian)
 
 
 def _mean_square(problem: FittingProblem[Any], misses: str) -> tuple[str, str]:
@@ -93,8 +119,7 @@ def _mean_square(problem: FittingProblem[Any], misses: str) -> tuple[str, str]:
     return loss, "" if half else "2 * "
 
 
-def _linear(problem: FittingProblem[Any], design: Design, batched: bool) -> Listing:
-    scaling = problem.settings.scaling
+def _linear(problem: FittingProblem[Any], design: Design, scaling: bool, batched: bool) -> Listing:
     lines, back = ["X, y = data[:, :-1], data[:, -1]"], []
     if scaling and design.intercept:
         lines += [
@@ -121,7 +146,7 @@ def _linear(problem: FittingProblem[Any], design: Design, batched: bool) -> List
     gradient = function("gradient(point)", f"return {twice}X.T @ (X @ point - y) / len(y)")
     if batched:
         slope = f"return {twice}X[rows].T @ (X[rows] @ point - y[rows]) / len(rows)"
-        gradient = function("gradient(point, rows)", slope)
+        gradient = function("gradient(point)", "rows = next(batches)", slope)
     data = Data(
         [*(term.name for term in design.predictors), design.target],
         len(design),
@@ -129,12 +154,13 @@ def _linear(problem: FittingProblem[Any], design: Design, batched: bool) -> List
     )
     unscaling = [function("in_own_units(point)", *back)] if back else []
     answer = "in_own_units(point)" if back else "point"
-    return Listing(["\n".join(lines), *unscaling, loss, gradient], answer, data=data)
+    hessian = partial(function, "hessian(point)", f"return {twice}X.T @ X / len(y)")
+    paragraphs = ["\n".join(lines), *unscaling, loss, gradient]
+    return Listing(paragraphs, answer, data=data, hessian=hessian)
 
 
-def _curve(problem: CurveFitting) -> Listing:
-    model, fit, loss = problem.formula, problem.model.fit, problem.objective
-    assert isinstance(loss, CurveLoss)
+def _curve(problem: CurveFitting, loss: CurveLoss, is_scaled: bool, batched: bool) -> Listing:
+    model, fit = problem.formula, problem.model.fit
     names = identifiers([*model.parameters, *model.inputs])
     known = [
         _unpacking([names[name] for name in problem.names]),
@@ -154,17 +180,19 @@ def _curve(problem: CurveFitting) -> Listing:
     ]
 
     answer, chain_rule = "point", ["return g"]
-    if problem.settings.scaling:
+    if is_scaled:
         answer = "in_own_units(point)"
         scaling, chain_rule = _curve_scaling(*loss.scaling)
         paragraphs += scaling
     mean_square, twice = _mean_square(problem, f"model({answer}) - y")
+    products = "(misses * slope)[rows]" if batched else "misses * slope"
     gradient = function(
         "gradient(point)",
         f"misses = model({answer}) - y",
         comment(_("A derivative that is undefined at some row counts as 0 there.")),
         f"slopes = [np.where(np.isfinite(d), d, 0) for d in derivatives({answer})]",
-        f"g = np.array([{twice}np.mean(misses * slope) for slope in slopes])",
+        *["rows = next(batches)"] * batched,
+        f"g = np.array([{twice}np.mean({products}) for slope in slopes])",
         *chain_rule,
     )
     data = Data(
@@ -172,7 +200,9 @@ def _curve(problem: CurveFitting) -> Listing:
         fit.rows_used,
         lambda rows: np.column_stack([column[rows] for column in (*fit.inputs, fit.y)]),
     )
-    return Listing([*paragraphs, mean_square, gradient], answer, data=data)
+    sizes = "np.maximum(np.abs(point), y.std())" if is_scaled else "np.where(point, point, 1)"
+    hessian = partial(_BY_DIFFERENCES.format, sizes=sizes)
+    return Listing([*paragraphs, mean_square, gradient], answer, data=data, hessian=hessian)
 
 
 def _curve_scaling(origin: Matrix, axes: Matrix, tilt: Matrix) -> tuple[list[str], list[str]]:

@@ -1,7 +1,7 @@
 """What the rest of the app needs of a model, whatever its kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,7 @@ class Model(ABC):
     reference: Vector  # the least-squares point
     mse: float  # and its mean squared error
     has_one_minimum = False
+    scales_at_start = False  # so that a run from elsewhere needs a loss of its own
     has_intercept = False  # as its first unknown
     points: Points
     inputs: list[str]  # the columns that a prediction needs
@@ -49,7 +50,7 @@ class Model(ABC):
     held_out_mse: Callable[[Vector], Vector] | None = None
 
     @abstractmethod
-    def loss(self, scaling: bool, half: bool, batch: int | None = None) -> Objective:
+    def loss(self, scaling: bool, half: bool, start: Sequence[float] = ()) -> Objective:
         """The mean squared error on the training rows, or half of it, for descent to minimise."""
 
     @abstractmethod

@@ -1,5 +1,7 @@
-"""Descent itself. It knows nothing of formulas or tables.
+"""Descent itself. It knows nothing of tables.
 
-A `race` advances the chosen `methods` on an `objective`, and records each in a `history`.
-`diagnosis` decides when a run ends and how, and `explain` puts that into words and pictures.
+`runs` says what is to be run, and `planning` settles whatever was left automatic. A `race` then
+advances a `lane` for each run, in which one of the `methods` descends an `objective` and is
+recorded in a `history`. `diagnosis` decides when a run ends and how, and `explain` puts that into
+words and pictures.
 """

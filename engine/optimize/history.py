@@ -1,4 +1,4 @@
-"""The record of one method's run: bounded in size, and safe to read while it grows."""
+"""The record of one run: bounded in size, and safe to read while it grows."""
 
 from functools import lru_cache
 
@@ -11,21 +11,23 @@ BUDGET = 48_000_000  # bytes for the runs of one race; every tab's together stay
 WHOLE = 10_000  # the opening steps, where most happens, are never thinned
 THINNING = 3  # odd, so that a zigzag still shows both of its sides
 SLACK = 1e-6  # so that rounding never lifts a whole number to the next row
+STATE_WIDTH = 12  # coordinates of a method's own vectors that are recorded
 
-STEP, VALUE, SLOPE, RATE, VALUES, GRADIENTS, POINT = range(7)
+STEP, VALUE, SLOPE, SECONDS, RATE, VALUES, GRADIENTS, POINT = range(8)
 
 
 class Trace:
     """Recorded steps, one to a row. Points are in the space that descent works in."""
 
-    def __init__(self, rows: Matrix):
-        self.rows = rows
+    def __init__(self, rows: Matrix, size: int):
+        """A row holds a point of this size, and then the vectors of its method's equation."""
+        self.rows, self.size = rows, size
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: slice) -> "Trace":
-        return Trace(self.rows[which])
+    def __getitem__(self, which: slice | Indices) -> "Trace":
+        return Trace(self.rows[which], self.size)
 
     def up_to(self, step: float) -> "Trace":
         if step >= self.rows[-1, STEP]:
@@ -36,7 +38,7 @@ class Trace:
         """About `count` rows to draw: denser early on, and in pairs so that a zigzag shows."""
         if len(self) <= count:
             return self
-        return Trace(self.rows[_spread(len(self), count)])
+        return self[_spread(len(self), count)]
 
     @property
     def steps(self) -> Vector:
@@ -57,7 +59,20 @@ class Trace:
 
     @property
     def points(self) -> Matrix:
-        return self.rows[:, POINT:]
+        return self.rows[:, POINT : POINT + self.size]
+
+    @property
+    def seconds(self) -> Vector:
+        """Spent in the method's own steps, and not in recording or judging them."""
+        return self.rows[:, SECONDS]
+
+    @property
+    def gradient_counts(self) -> Vector:
+        return self.rows[:, GRADIENTS]
+
+    def state(self, row: int) -> Matrix:
+        """The first few coordinates of each vector that the rule yielded with this step."""
+        return self.rows[row, POINT + self.size :].reshape(-1, min(self.size, STATE_WIDTH))
 
     @property
     def last_step(self) -> int:
@@ -110,4 +125,4 @@ class History:
             self._buffer = np.empty((room, rows.shape[1]), order="F")
             self._buffer[: len(kept)] = kept
         self._buffer[len(kept) : size] = rows
-        self.trace = Trace(self._buffer[:size])
+        self.trace = Trace(self._buffer[:size], block.size)

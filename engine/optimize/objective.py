@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector
+from engine.optimize.batches import Batches
 
 
 class Objective(ABC):
@@ -18,7 +19,7 @@ class Objective(ABC):
     is_quadratic = False  # the same Hessian everywhere, and a lowest value
     has_corners = False  # it is made of pieces, as with abs and max
     cost = 1.0  # roughly the microseconds in one gradient; it sets the automatic step limit
-    batch: int | None = None  # rows in a mini-batch
+    rows = 0  # that mini-batches can be drawn from
     precision = 1e-12  # the relative error at which the automatic stopping rule is content
     sizes: Vector | None = None  # an ordinary size for each coordinate, in the user's units
 
@@ -44,17 +45,20 @@ class Objective(ABC):
         """The gradient at each row of `points`."""
         return np.array([self.gradient(x) for x in points])
 
-    def batch_gradient(self, random: np.random.Generator) -> Callable[[Vector], Vector]:
-        """A gradient that uses a new mini-batch at each call."""
+    def batch_gradient(self, batches: Batches) -> Callable[[Vector], Vector]:
+        """A gradient that uses the next mini-batch at each call."""
         return self.gradient
 
-    def batch_curvature(self, x: Vector) -> float:
-        """The most that one mini-batch's loss is likely to curve."""
-        return float(np.trace(self.hessian(x)))
+    def batch_cost(self, size: int) -> float:
+        return self.cost
 
     def on_sample(self) -> "Objective":
         """Much the same function in the same space, cheap enough to evaluate thousands of times."""
         return self
+
+    def scaling_note(self) -> str:
+        """A sentence, where descent does not work in the user's own units."""
+        return ""
 
     def to_user(self, points: Matrix) -> Matrix:
         """A point, or rows of points, from the space that descent works in to the user's units."""

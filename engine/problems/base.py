@@ -17,9 +17,13 @@ from engine.core.table import Table
 from engine.models.findings import Finding
 from engine.optimize.diagnosis.outcome import Ending
 from engine.optimize.explain.verdict import Verdict, judge
+from engine.optimize.lane import Lane
 from engine.optimize.objective import Objective
-from engine.optimize.race import Lane, Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.planning.plan import Planner
+from engine.optimize.race import Race
+from engine.optimize.runs.editing import RunList
+from engine.optimize.runs.settings import RunSettings
+from engine.optimize.runs.spec import RunSpec
 from engine.problems.result import Result, RunResult
 
 if TYPE_CHECKING:
@@ -50,7 +54,7 @@ class Problem(ABC, Generic[S]):
     opening: ClassVar[Mapping[str, Any]] = {}  # where the tab's first example is not the defaults
     samples: ClassVar[Mapping[str, Sample]] = {}  # by title; none, if it takes no table
 
-    objective: Objective
+    objective: Objective  # as the form scales it
     model: "Model | None" = None  # on the tabs that fit a table
     reference: Vector | None = None  # the right answer, in the user's units
     floor: float | None = None  # and its value
@@ -122,27 +126,43 @@ class Problem(ABC, Generic[S]):
         twin.settings = settings
         return twin
 
-    def start(self) -> Vector:
-        """Where descent begins, in the user's units. One typed number serves for every unknown."""
-        typed = self.settings.start
+    def starts(self) -> list[Vector]:
+        """Where descent begins, in the user's units.
+
+        One typed number serves for every unknown. With only one unknown, each is a run's start.
+        """
+        typed, size = self.settings.start, len(self.names)
         if not typed:
-            return self.default_start()
-        if len(typed) not in (1, len(self.names)):
+            return [self.default_start()]
+        if len(typed) not in (1, size) and size > 1:
             message = _("Start: give one number for each of {names}.")
             raise InputError(message.format(names=", ".join(self.names[:12])), "start")
-        return np.broadcast_to(typed, len(self.names)).astype(float)
+        return list(np.resize(typed, max(len(typed), size)).astype(float).reshape(-1, size))
 
-    @np.errstate(all="ignore")
-    def race(self) -> Race:
+    def start(self) -> Vector:
+        return self.starts()[0]
+
+    def objective_for(self, spec: RunSpec) -> Objective:
+        return self.objective
+
+    @property
+    def planner(self) -> Planner:
         exact = self.reference if self.model and self.model.has_one_minimum else None
-        return Race(self.objective, self.objective.from_user(self.start()), self.settings, exact)
+        starts = [tuple(start.tolist()) for start in self.starts()]
+        return Planner(self.settings, starts, self.objective_for, exact)
+
+    def race(self) -> Race:
+        return self.planner.race()
+
+    def run_list(self, race: Race) -> RunList:
+        return RunList(self.settings, [lane.entry for lane in race.lanes])
 
     @np.errstate(all="ignore")
     def point(self, lane: Lane, step: float = np.inf) -> Vector:
-        return self.objective.to_user(lane.answer(step).points[-1])
+        return lane.objective.to_user(lane.answer(step).points[-1])
 
     def value(self, lane: Lane, step: float = np.inf) -> float:
-        return self.objective.value_to_user(float(lane.answer(step).values[-1]))
+        return lane.objective.value_to_user(float(lane.answer(step).values[-1]))
 
     def floor_at(self, minimum: Vector | None) -> float | None:
         """The value at the minimum that a run is measured against."""
@@ -153,31 +173,24 @@ class Problem(ABC, Generic[S]):
         """What the contour map and the surface show."""
         return self.objective
 
-    def on_map(self, points: Matrix) -> Matrix:
-        """Takes points from the space that descent works in to that of `mapped`."""
-        if self.mapped is self.objective:
+    def on_map(self, lane: Lane, points: Matrix) -> Matrix:
+        """Takes points from the space that this run works in to that of `mapped`."""
+        if self.mapped is lane.objective:
             return points
-        return self.mapped.from_user(self.objective.to_user(points))
-
-    @property
-    def working_space(self) -> str:
-        """A sentence, where descent does not work in the user's own units."""
-        return ""
+        return self.mapped.from_user(lane.objective.to_user(points))
 
     def standing(self, race: Race, step: int, minima: Sequence[Vector | None] = ()) -> Result:
         """A race at one step, without verdicts. It may still be running."""
 
         def run(lane: Lane, minimum: Vector | None) -> RunResult:
-            ending, whole = lane.ending, lane.history.trace
-            trace = whole.up_to(step)
+            ending, whole, own = lane.ending, lane.history.trace, race.step_of(lane, step)
             return RunResult(
-                lane.method,
-                trace,
-                self.point(lane, step),
-                self.value(lane, step),
-                lane.seconds * trace.last_step / max(whole.last_step, 1),
+                lane,
+                whole.up_to(own),
+                self.point(lane, own),
+                self.value(lane, own),
                 minimum,
-                ending.outcome if ending and step >= whole.last_step else None,
+                ending.outcome if ending and own >= whole.last_step else None,
             )
 
         minima = minima or [self.reference] * len(race.lanes)
@@ -188,15 +201,18 @@ class Problem(ABC, Generic[S]):
         """Judges a race that has ended."""
         endings = [(lane, lane.ending) for lane in race.lanes if lane.ending]
         last = self.standing(race, race.step, [self._minimum(*each) for each in endings])
-        runs = (
-            replace(run, verdict=self._verdict(race, lane, ending, run))
-            for (lane, ending), run in zip(endings, last.runs, strict=True)
-        )
+        runs, listed = [], self.run_list(race)
+        for (lane, ending), run in zip(endings, last.runs, strict=True):
+            verdict = self._verdict(lane, ending, run)
+            if fix := verdict.fix:
+                changes = listed.changing(lane.entry, fix.changes)
+                verdict = replace(verdict, fix=replace(fix, changes=changes))
+            runs.append(replace(run, verdict=verdict))
         return replace(last, runs=tuple(runs))
 
     def _minimum(self, lane: Lane, ending: Ending) -> Vector | None:
         """What a run that has ended is measured against."""
         return self.reference
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        return judge(race, lane, ending)
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        return judge(lane, ending)

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
@@ -20,12 +19,13 @@ from engine.models.automatic_columns import default_features, default_target, ta
 from engine.models.clock import UNITS, Clock, TimeUnit
 from engine.models.curve.fit import fit_curve
 from engine.models.curve.gallery import GALLERY, Example
-from engine.models.curve.loss import CurveLoss
 from engine.models.curve.model import CurveModel
 from engine.models.curve.rows import clocks_of, rows_of
 from engine.optimize.diagnosis.outcome import Cause, Ending
-from engine.optimize.explain.verdict import Fix, Verdict
-from engine.optimize.race import Lane, Race
+from engine.optimize.explain.fixes import Fix
+from engine.optimize.explain.verdict import Verdict
+from engine.optimize.lane import Lane
+from engine.optimize.objective import Objective
 from engine.problems.base import Sample
 from engine.problems.fitting import FittingProblem, FittingSettings
 from engine.problems.result import RunResult
@@ -126,11 +126,12 @@ class CurveFitting(FittingProblem[CurveSettings]):
         settings, table = self.settings, self.table
         self.formula = formula = parsed(settings.model, table)
         start, fixed = typed_start(settings, formula.parameters), settings.fixed
-        fit = fit_curve(formula, table, start, fixed, settings.seed, progress, settings.time_unit)
+        seed = settings.seed[0]
+        fit = fit_curve(formula, table, start, fixed, seed, progress, settings.time_unit)
         return CurveModel(fit, settings.model)
 
-    def start(self) -> Vector:
-        return self.model.start  # the fit has merged the typed values with those it searched for
+    def starts(self) -> list[Vector]:
+        return [self.model.start]  # the fit has merged the typed values with those it searched for
 
     def typeset(self) -> list[Box]:
         return [self.formula.typeset()]
@@ -141,15 +142,15 @@ class CurveFitting(FittingProblem[CurveSettings]):
     def remarks(self) -> list[str]:
         return self.model.notes()
 
-    @cached_property
-    def mapped(self) -> CurveLoss:
+    @property
+    def mapped(self) -> Objective:
         """Scaling mixes the parameters, so maps keep to the user's own."""
-        return self.model.loss(False, self.settings.loss == "half-mse").on_sample()
+        return self._loss(False).on_sample()
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(lane, ending, run)
         is_astray = ending.cause is Cause.MINIMUM and run.value > self.floor * (1 + 1e-6)
-        if not is_astray or race.checks.error(run.point, self.reference) < 1e-3:
+        if not is_astray or lane.checks.error(run.point, self.reference) < 1e-3:
             return verdict
         reason = _("But this is only a local minimum: least squares found a better fit.")
         fix = Fix(_("Search for a start"), {"start": ()})

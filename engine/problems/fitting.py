@@ -1,27 +1,35 @@
 """What the problems that fit a table share: descent, set beside least squares."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from engine.core.arrays import Vector
 from engine.core.i18n import N_, _, ngettext
 from engine.core.progress import Progress
-from engine.core.settings import Input
+from engine.core.settings import SEVERAL, Input
 from engine.core.table import Column, Table
 from engine.models.findings import Finding, missing_codes
 from engine.models.model import Model
+from engine.optimize.batches import Sampling
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
-from engine.optimize.explain.verdict import FULL_RUN, NARROW, Fix, Verdict, digits_of
+from engine.optimize.explain.fixes import FULL_RUN, NARROW, Fix
+from engine.optimize.explain.verdict import Verdict, digits_of
+from engine.optimize.lane import Lane
 from engine.optimize.objective import Objective
-from engine.optimize.race import Lane, Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.settings import RunSettings, Start
+from engine.optimize.runs.spec import RunSpec
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
+
+
+def _batch_size(typed: object) -> object:
+    words = {"all": None, "auto": None, "full": None, _("all"): None, "sgd": 1}
+    return words.get(typed.lower(), typed) if isinstance(typed, str) else typed
 
 
 class FittingSettings(RunSettings):
@@ -36,6 +44,48 @@ class FittingSettings(RunSettings):
             with_methods=True,
         ),
     ] = True
+    batch: Annotated[
+        tuple[Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_batch_size)], ...],
+        SEVERAL,
+        AfterValidator(lambda sizes: () if sizes == (None,) else sizes),
+        Input(
+            N_("Batch size"),
+            N_(
+                "How many rows each step uses: 1 is SGD, and more is a mini-batch. A list such as "
+                "1, 10, all compares them. Methods that find their own rate, and the random ones, "
+                "always use every row."
+            ),
+            blank=N_("all rows"),
+            with_methods=True,
+        ),
+    ] = ()
+    sampling: Annotated[
+        Sampling,
+        Input(
+            N_("Batches are"),
+            N_(
+                "Without replacement, an epoch uses each row once, and its last batch may be short."
+            ),
+            choices={
+                "shuffle": N_("shuffled each epoch"),
+                "order": N_("in the file's order"),
+                "replace": N_("drawn with replacement"),
+            },
+            with_methods=True,
+            when=lambda settings: settings.batch,
+        ),
+    ] = "shuffle"
+    epochs: Annotated[
+        int | None,
+        Field(ge=1, le=1_000_000),
+        Input(
+            N_("Epochs"),
+            N_("The step limit, in passes over the rows. Of two limits, the lower one counts."),
+            blank=N_("no limit"),
+            with_methods=True,
+            when=lambda settings: settings.batch or settings.epochs,
+        ),
+    ] = None
     loss: Annotated[
         Literal["mse", "half-mse"],
         Input(
@@ -58,6 +108,8 @@ T = TypeVar("T", bound=FittingSettings)
 class FittingProblem(Problem[T]):
     """Descent on a Model's loss, beside its least-squares answer. A tab only builds the model."""
 
+    # A model's answer does not depend on these, so it is not solved again when they change.
+    race_only = Problem.race_only | {"scaling", "loss", "batch", "sampling", "epochs"}
     table: Table
     model: Model
     reference: Vector
@@ -69,19 +121,25 @@ class FittingProblem(Problem[T]):
         self.model = self._fit(progress)
         self.reference = self.model.reference
         self._missing_codes = missing_codes(self._columns_read())
-        self._losses: dict[object, Objective] = {}
+        self._losses: dict[Hashable, Objective] = {}
 
     def _columns_read(self) -> Sequence[Column]:
         return self.model.dataset.columns
 
     @property
     def objective(self) -> Objective:  # type: ignore[override]
-        """Made apart from the model, so that a change of scaling or batch does not solve again."""
-        settings = self.settings
-        key = settings.scaling, settings.loss == "half-mse", getattr(settings, "batch", None)
-        if (loss := self._losses.get(key)) is None:
-            self._losses = {key: (loss := self.model.loss(*key))}
-        return loss
+        return self._loss(self.settings.scaling)
+
+    def objective_for(self, spec: RunSpec) -> Objective:
+        return self._loss(spec.scaling, spec.start)
+
+    def _loss(self, scaling: bool, start: Start = ()) -> Objective:
+        """Made apart from the model, so that a change of scaling does not solve again."""
+        is_own_start = self.model.scales_at_start and start != tuple(self.model.start)
+        key = scaling, self.settings.loss == "half-mse", start if is_own_start else ()
+        if key not in self._losses:
+            self._losses[key] = self.model.loss(*key)
+        return self._losses[key]
 
     @property
     def floor(self) -> float:  # type: ignore[override]
@@ -105,13 +163,9 @@ class FittingProblem(Problem[T]):
     def value_name(self) -> str:
         return _("Loss (half MSE)") if self.settings.loss == "half-mse" else _("Loss (MSE)")
 
-    @property
-    def working_space(self) -> str:
-        return _("These are the scaled numbers that descent works on.") * self.settings.scaling
-
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
-        digits = digits_of(race.checks.error(run.point, self.reference))
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(lane, ending, run)
+        digits = digits_of(lane.checks.error(run.point, self.reference))
         agreement = ngettext(
             "It agrees with least squares to {digits} digit.",
             "It agrees with least squares to {digits} digits.",
@@ -121,12 +175,11 @@ class FittingProblem(Problem[T]):
             agreement = _("It does not agree with least squares.")
         if ending.outcome in (Outcome.CONVERGED, Outcome.STEP_LIMIT, Outcome.STOPPED):
             verdict = replace(verdict, answer=agreement)
-        if self.settings.scaling or ending.cause in (Cause.MINIMUM, Cause.INTERRUPTED):
+        if lane.spec.scaling or ending.cause in (Cause.MINIMUM, Cause.INTERRUPTED):
             return verdict
-        stiffness = stiffness_at(self.objective, self.objective.from_user(self.reference))
+        stiffness = stiffness_at(lane.objective, lane.objective.from_user(self.reference))
         if stiffness is None or stiffness.condition < NARROW:
             return verdict
         reason = _("Unscaled, the unknowns differ too much in their effect for one rate to suit.")
-        changes = FULL_RUN | {"scaling": True} | self.settings.rate_change(lane.method.key, None)
-        fix = Fix(_("Turn on scaling"), changes)
+        fix = Fix(_("Turn on scaling"), FULL_RUN | {"scaling": True, "rate": None})
         return replace(verdict, details=(*verdict.details, reason), fix=fix)

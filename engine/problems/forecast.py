@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.core.arrays import Indices, Vector
 from engine.core.i18n import N_, _, counted, in_a_row
 from engine.core.numerals import apart, percent
-from engine.core.progress import Progress, unwatched
+from engine.core.progress import Progress
 from engine.core.settings import Input
 from engine.core.table import Column, Table
 from engine.data import samples
@@ -19,14 +19,11 @@ from engine.models.forecast.lags import MAX_LAGS, NextValue, forecast, lagged_de
 from engine.models.forecast.scoring import MIN_DAYS, Comparison, Scoring
 from engine.models.linear.model import LinearModel
 from engine.optimize.diagnosis.outcome import Ending, Outcome
-from engine.optimize.explain.rate_sweep import explored_method
 from engine.optimize.explain.verdict import Verdict
-from engine.optimize.race import Lane, Race
+from engine.optimize.lane import Lane
 from engine.problems.base import Sample
 from engine.problems.linear import LinearProblem, LinearSettings
 from engine.problems.result import RunResult
-
-BATCH_SIZES = (1, 10, 100)
 
 
 class ForecastSettings(LinearSettings):
@@ -145,23 +142,8 @@ class Forecast(LinearProblem[ForecastSettings]):
             message.format(name=self.model.design.target, level=level, **numbers),
         ]
 
-    def batch_races(self, progress: Progress = unwatched) -> dict[int, Race]:
-        """The same descent at several batch sizes, by the rows in each step."""
-        settings, races = self.settings, {}
-        same = settings.changed(methods=(explored_method(settings).key,))
-        steps = min(settings.steps or 2000, 10_000)
-        rows = len(self.model.design)
-        sizes = sorted({min(size, rows) for size in (*BATCH_SIZES, settings.batch or 1, rows)})
-        for done, size in enumerate(sizes):
-            problem = self.revised(same.changed(batch=size, steps=steps), self.table)
-            race = races[size] = problem.race()
-            while not race.finished:
-                progress(done / len(sizes))
-                race.sprint()
-        return races
-
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(lane, ending, run)
         if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
             skill = _("It shows no skill at forecasting.")
             if self.comparison.beats_baseline:

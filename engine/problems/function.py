@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -10,18 +10,20 @@ from engine.core.arrays import Vector
 from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.numerals import rounded
-from engine.core.progress import Progress
+from engine.core.progress import Progress, unwatched
+from engine.core.table import Table
 from engine.formula.boxes import Box
 from engine.formula.formula import Formula
 from engine.formula.parser import parse
 from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
-from engine.optimize.explain.trial_runs import better_start, minimum_from, polished
-from engine.optimize.explain.verdict import Fix, Verdict, digits_of, point_text
+from engine.optimize.explain.fixes import Fix, point_text
+from engine.optimize.explain.verdict import Verdict, digits_of
 from engine.optimize.formula_objective import FormulaObjective, quadratic_minimum
+from engine.optimize.lane import Lane
+from engine.optimize.planning.trial_runs import better_start, minimum_from, polished
 from engine.optimize.precision import LAST_DIGIT
-from engine.optimize.race import Lane, Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
 
@@ -43,9 +45,6 @@ def parsed(text: str) -> Formula:
 class FunctionProblem(Problem[F]):
     """Its reference is a quadratic's exact minimum, or else the one that the start leads to."""
 
-    # The reference is the minimum that the start leads to, so a new start is a new problem.
-    race_only = Problem.race_only - {"start"}
-
     def _prepare(self, progress: Progress) -> None:
         self.formula = parsed(self.settings.formula)
         self._check_variables()
@@ -53,10 +52,21 @@ class FunctionProblem(Problem[F]):
         self.objective = FormulaObjective(self.formula)
         self.reference = quadratic_minimum(self.formula)
         self.is_exact = self.reference is not None
+        self._follow_the_start()
+
+    @np.errstate(all="ignore")
+    def _follow_the_start(self) -> None:
         if not self.is_exact:
             self.reference = minimum_from(self.objective, self.start())
-        if self.reference is not None:
-            self.floor = self.objective.value(self.reference)
+        self.floor = self.floor_at(self.reference)
+
+    def revised(self, settings: F, table: Table | None, progress: Progress = unwatched) -> Self:
+        """A new start keeps the objective, and so the runs that were made on it."""
+        problem = super().revised(settings, table, progress)
+        if problem.identity is self.identity and settings.start != self.settings.start:
+            problem.identity = object()
+            problem._follow_the_start()
+        return problem
 
     def _check_variables(self) -> None:
         """Refuses a formula with the wrong number of variables for this tab."""
@@ -90,24 +100,27 @@ class FunctionProblem(Problem[F]):
         is_near = ending.cause in (Cause.MINIMUM, Cause.SLOW) and ending.error < 0.01
         if is_near and not self.is_exact:
             return polished(self.objective, self.point(lane))
-        return self.reference
+        if self.is_exact:
+            return self.reference
+        is_under_way = ending.outcome in (Outcome.STEP_LIMIT, Outcome.OSCILLATING, Outcome.STOPPED)
+        return minimum_from(self.objective, self.point(lane) if is_under_way else lane.start)
 
     def floor_at(self, minimum: Vector | None) -> float | None:
         return None if minimum is None else self.objective.value(minimum)
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(lane, ending, run)
         if ending.cause is Cause.BOTTOMLESS and not verdict.fix:
-            return replace(verdict, fix=self._turned_over(race))
+            return replace(verdict, fix=self._turned_over(lane))
         if ending.outcome not in (Outcome.CONVERGED, Outcome.NOT_A_MINIMUM, Outcome.STEP_LIMIT):
             return verdict
-        point, value = self._without_noise(race, ending, run)
+        point, value = self._without_noise(lane, ending, run)
         place = point_text(point)
         if 1 < len(point) <= 4:
             place = f"({', '.join(self.names)}) = {place}"
         message, digits = _("It ended at {point}, where f = {value}."), 0
         if ending.outcome is Outcome.CONVERGED:
-            digits = digits_of(max(ending.error, race.checks.blur(run.point)))
+            digits = digits_of(max(ending.error, lane.checks.blur(run.point)))
             message = _(
                 "A local minimum is at {point}, where f = {value}; right to {digits} digits."
             )
@@ -118,13 +131,13 @@ class FunctionProblem(Problem[F]):
         answer = message.format(point=place, value=rounded(value, 6), digits=digits)
         return replace(verdict, answer=answer)
 
-    def _without_noise(self, race: Race, ending: Ending, run: RunResult) -> tuple[Vector, float]:
+    def _without_noise(self, lane: Lane, ending: Ending, run: RunResult) -> tuple[Vector, float]:
         """The point and its value. At rest their last digits are noise: say 0, and not 2.8e-12."""
         if not ending.shape:
             return run.point, run.value
         minimum = run.minimum if ending.cause is Cause.MINIMUM else None
         point = run.point if minimum is None else minimum
-        blur = max(ending.error, 1e-11) * min(1, usual_length(race.start))
+        blur = max(ending.error, 1e-11) * min(1, usual_length(lane.start))
         snapped = np.where(np.abs(point) < blur, 0.0, point)
         point = min(
             snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)
@@ -133,13 +146,13 @@ class FunctionProblem(Problem[F]):
         beside = self.objective.values(point + LAST_DIGIT * np.diag(point))
         return point, 0.0 if abs(value) < 4 * np.abs(beside - value).sum() else value
 
-    def _turned_over(self, race: Race) -> Fix | None:
+    def _turned_over(self, lane: Lane) -> Fix | None:
         """A function with no lowest value may have a highest, and that may be what was meant."""
         negated = f"-({self.settings.formula.rpartition('=')[2].strip()})"
         try:
             objective = FormulaObjective(parse(negated))
         except InputError:
             return None
-        if minimum_from(objective, race.start) is None:
+        if minimum_from(objective, lane.start) is None:
             return None
         return Fix(_("Find its maximum instead"), {"formula": negated})

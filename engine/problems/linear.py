@@ -3,16 +3,15 @@
 from dataclasses import replace
 from typing import Annotated, TypeVar
 
-from pydantic import Field
-
 from engine.core.i18n import N_, _
 from engine.core.numerals import rounded
 from engine.core.settings import Input
 from engine.models.linear.model import LinearModel
 from engine.optimize.curvature import bowl_at
 from engine.optimize.diagnosis.outcome import Cause, Ending
-from engine.optimize.explain.verdict import Fix, Verdict, rate_advice
-from engine.optimize.race import Lane, Race
+from engine.optimize.explain.fixes import Fix
+from engine.optimize.explain.verdict import Verdict, rate_advice
+from engine.optimize.lane import Lane
 from engine.problems.fitting import FittingProblem, FittingSettings
 from engine.problems.result import RunResult
 
@@ -20,19 +19,6 @@ BEYOND_DOUBLES = 1e11  # past this condition number, a gradient's rounding costs
 
 
 class LinearSettings(FittingSettings):
-    batch: Annotated[
-        int | None,
-        Field(ge=1),
-        Input(
-            N_("Batch size"),
-            N_(
-                "How many rows each step uses, drawn at random with replacement. Line search, "
-                "Newton, BFGS and the random methods always use every row."
-            ),
-            blank=N_("all rows"),
-            with_methods=True,
-        ),
-    ] = None
     robust: Annotated[
         bool,
         Input(
@@ -47,18 +33,16 @@ L = TypeVar("L", bound=LinearSettings)
 
 
 class LinearProblem(FittingProblem[L]):
-    # A linear model's answer does not depend on these, so it is not solved again when they change.
-    race_only = FittingProblem.race_only | {"scaling", "loss", "batch"}
     model: LinearModel
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         """Adds what a quadratic loss tells: the best rate, or that no descent can finish."""
-        verdict = super()._verdict(race, lane, ending, run)
+        verdict = super()._verdict(lane, ending, run)
         if ending.cause is Cause.MINIMUM:
-            return replace(verdict, details=(*verdict.details, *rate_advice(race, lane)))
-        if ending.cause not in (Cause.SLOW, Cause.STALLED) or not self.settings.scaling:
+            return replace(verdict, details=(*verdict.details, *rate_advice(lane)))
+        if ending.cause not in (Cause.SLOW, Cause.STALLED) or not lane.spec.scaling:
             return verdict
-        least, greatest = bowl_at(race.objective, race.start).curvatures[[0, -1]]
+        least, greatest = bowl_at(lane.objective, lane.start).curvatures[[0, -1]]
         if least * BEYOND_DOUBLES > greatest:
             return verdict
         reason = _(

@@ -14,7 +14,7 @@ from engine.data import samples
 from engine.models.automatic_columns import default_features, default_target, too_sparse
 from engine.models.linear.build_design import MAX_DEGREE, build_design
 from engine.models.linear.model import LinearModel
-from engine.optimize.explain.verdict import FULL_RUN, Fix
+from engine.optimize.explain.fixes import FULL_RUN, Fix
 from engine.problems.base import Sample
 from engine.problems.linear import (
     BEYOND_DOUBLES,
@@ -71,7 +71,9 @@ class Regression(LinearProblem[RegressionSettings]):
     def revised(
         self, settings: RegressionSettings, table: Table | None, progress: Progress = unwatched
     ) -> "Regression":
-        if settings.holdout and settings.seed != self.settings.seed:  # it chooses the rows too
+        if (
+            settings.holdout and settings.seed[0] != self.settings.seed[0]
+        ):  # it chooses the rows too
             return Regression(settings, table, progress)
         return super().revised(settings, table, progress)
 
@@ -91,7 +93,7 @@ class Regression(LinearProblem[RegressionSettings]):
             degree=settings.degree,
             intercept=settings.intercept,
             holdout=settings.holdout,
-            seed=settings.seed,
+            seed=settings.seed[0],
             progress=progress,
         )
         return LinearModel(design, settings.robust, progress)

@@ -7,7 +7,7 @@ from engine.core.arrays import Vector
 from engine.optimize.diagnosis.outcome import Outcome
 from engine.optimize.explain.verdict import Verdict
 from engine.optimize.history import Trace
-from engine.optimize.methods.registry import Method
+from engine.optimize.lane import Lane
 from engine.optimize.race import Race
 
 P = TypeVar("P", covariant=True)  # its Problem
@@ -15,16 +15,19 @@ P = TypeVar("P", covariant=True)  # its Problem
 
 @dataclass(frozen=True, eq=False)
 class RunResult:
-    """Where one method stands after some steps, in the user's units."""
+    """Where one run stands after some steps, in the user's units."""
 
-    method: Method
+    lane: Lane
     trace: Trace  # its steps so far
     point: Vector
     value: float
-    seconds: float
     minimum: Vector | None  # what it is measured against: that of the valley in which it ended
     outcome: Outcome | None  # none while it has steps to go
     verdict: Verdict | None = None  # none until the whole race has ended
+
+    @property
+    def label(self) -> str:
+        return self.lane.label
 
     @property
     def is_answer(self) -> bool:
@@ -38,7 +41,7 @@ class RunResult:
 
 @dataclass(frozen=True, eq=False)
 class Result(Generic[P]):
-    """Every method of a race, at its end or at some step on the way."""
+    """Every run of a race, at its end or at some step on the way."""
 
     problem: P
     race: Race

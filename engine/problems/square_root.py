@@ -14,10 +14,12 @@ from engine.core.progress import Progress
 from engine.core.settings import Input
 from engine.core.sheet import cell_text
 from engine.optimize.diagnosis.outcome import Ending, Outcome
-from engine.optimize.explain.verdict import FULL_RUN, Fix, Verdict, digits_of
+from engine.optimize.explain.fixes import FULL_RUN, Fix
+from engine.optimize.explain.verdict import Verdict, digits_of
+from engine.optimize.lane import Lane
 from engine.optimize.objective import Objective
-from engine.optimize.race import Lane, Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.settings import RunSettings
+from engine.optimize.runs.spec import RunSpec
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
 
@@ -62,6 +64,11 @@ class DoubleWell(Objective):
     def gradients(self, points: Matrix) -> Matrix:
         return self.gradient(points)
 
+    def scaling_note(self) -> str:
+        message = _("Descent works on b = {scaled}, and its answer is multiplied by {unit}.")
+        note = message.format(scaled=rounded(self.b, 8), unit=rounded(self.unit, 8))
+        return note if self.unit != 1 else ""
+
     def to_user(self, points: Matrix) -> Matrix:
         return points * self.unit
 
@@ -78,7 +85,7 @@ class SquareRoot(Problem[SquareRootSettings]):
 
     key = "square_root"
     settings_type = SquareRootSettings
-    objective: DoubleWell
+    race_only = Problem.race_only | {"scaling"}
 
     def _prepare(self, progress: Progress) -> None:
         b = self.settings.number
@@ -89,10 +96,18 @@ class SquareRoot(Problem[SquareRootSettings]):
             )
             raise InputError(message.format(number=cell_text(b)), "number")
         # Powers of 2 multiply exactly, so scaling costs no digit.
-        power = (math.frexp(b)[1] - 1) // 2 if self.settings.scaling and b else 0
-        self.objective = DoubleWell(math.ldexp(b, -2 * power), math.ldexp(1.0, power))
+        power = (math.frexp(b)[1] - 1) // 2 if b else 0
+        scaled = DoubleWell(math.ldexp(b, -2 * power), math.ldexp(1.0, power))
+        self._wells = {True: scaled, False: DoubleWell(b, 1.0)}
         self.root = math.sqrt(b)
         self.reference, self.floor = np.array([self.root]), 0.0
+
+    @property
+    def objective(self) -> DoubleWell:  # type: ignore[override]
+        return self._wells[self.settings.scaling]
+
+    def objective_for(self, spec: RunSpec) -> DoubleWell:
+        return self._wells[spec.scaling]
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -106,14 +121,6 @@ class SquareRoot(Problem[SquareRootSettings]):
     def statement(self) -> list[str]:
         message = _("Find the square root of {number} by minimising (a² − {number})²")
         return [message.format(number=cell_text(self.settings.number))]
-
-    @property
-    def working_space(self) -> str:
-        if self.objective.unit == 1:
-            return ""
-        message = _("Descent works on b = {scaled}, and its answer is multiplied by {unit}.")
-        well = self.objective
-        return message.format(scaled=rounded(well.b, 8), unit=rounded(well.unit, 8))
 
     def heron(self) -> Vector:
         """Heron's iterates a ← (a + b/a) / 2 from the same start, until they settle."""
@@ -130,8 +137,8 @@ class SquareRoot(Problem[SquareRootSettings]):
         """Relative, and absolute for the root of 0."""
         return np.abs(a - self.root) / (self.root or 1.0)
 
-    def _verdict(self, race: Race, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
-        verdict = super()._verdict(race, lane, ending, run)
+    def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
+        verdict = super()._verdict(lane, ending, run)
         a = float(run.point[0])
         if ending.outcome is Outcome.CONVERGED and a < 0 < self.root:
             sentence = _("It landed in the other well: {a} is the negative root.")
@@ -141,7 +148,7 @@ class SquareRoot(Problem[SquareRootSettings]):
             sentence = _("The square root is {a}, right to {digits} digits.")
             digits = digits_of(self.error(a))
             return replace(verdict, answer=sentence.format(a=cell_text(a), digits=digits))
-        if not self.settings.scaling and not 1e-50 < self.settings.number < 1e50:
+        if not lane.spec.scaling and not 1e-50 < self.settings.number < 1e50:
             sentence = _("Unscaled, (a² − b)² is beyond what floating point can hold.")
             changes = FULL_RUN | {"scaling": True, "rate": None, "start": ()}
             return replace(verdict, details=(sentence,), fix=Fix(_("Turn on scaling"), changes))

@@ -18,7 +18,7 @@ from engine.core.table import Column, Kind, Table
 from engine.data.options import ImportOptions
 from engine.data.receipt import Receipt
 from engine.data.source import Origin, Source
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.settings import RunSettings
 from engine.problems.registry import TITLES, problem_type
 from engine.project import FORMAT, INDEX, VERSION, version_1
 from engine.project.lessons import LESSON_NAMED
@@ -152,6 +152,7 @@ def open_project(path: Path, progress: Progress = unwatched) -> Project:
         ValueError,
         LookupError,
         TypeError,
+        AttributeError,
         RuntimeError,
     ):
         message = _("“{name}” is damaged, or is not a Descent Lab project.")
@@ -179,7 +180,8 @@ def _read_page(
     if set(saved.settings) - set(kind.settings_type.model_fields):
         raise _NewerError
     try:
-        settings, source = kind.settings_type.checked(saved.settings), None
+        values = version_1.settings(saved.settings) if index.version == 1 else saved.settings
+        settings, source = kind.settings_type.checked(values), None
         if kind.samples:
             if not (saved.table and saved.receipt and saved.options):
                 raise ValueError
@@ -192,6 +194,9 @@ def _read_page(
             settings = _as_saved(key, settings, table, saved.automatic)
     except InputError as error:
         raise ValueError from error
+    if index.version == 1:
+        rows = source.table if source else None
+        settings = version_1.with_rates_that_settle(key, settings, rows)
     new_rows = None
     if saved.new_rows:
         new_rows = _read_table(archive, f"{key}/new_rows", saved.new_rows, index.version, progress)

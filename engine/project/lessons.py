@@ -65,6 +65,16 @@ EXERCISES = {
             "distance left, so 1,000 steps reach −0.4999999975. Try the rates 0.1 and 0.5."
         ),
     ),
+    "rates": Lesson(
+        N_("Three learning rates"),
+        "one_variable",
+        {"formula": "x^2", "start": (1,), "rate": (0.01, 0.1, 0.95), "steps": 200},
+        N_(
+            "A list of rates makes a run for each. At 0.01 descent crawls, at 0.1 it converges, "
+            "and at 0.95 it zigzags across the valley. Press Keep, type 0.4, and run again to "
+            "draw a fourth over them."
+        ),
+    ),
     "bowl": Lesson(
         N_("A round bowl"),
         "many_variables",
@@ -146,7 +156,7 @@ EXERCISES = {
     "days-30": Lesson(
         N_("The same, in batches of 30"),
         "forecast",
-        _DAYS | {"batch": 30},
+        _DAYS | {"batch": 30, "sampling": "replace"},
         N_(
             "Each step sees only 30 rows, drawn at random, so the loss jitters above its floor. "
             "The same seed repeats the run exactly. Under More, change the seed and run again."
@@ -156,7 +166,7 @@ EXERCISES = {
     "days-100": Lesson(
         N_("Three days, in batches of 100"),
         "forecast",
-        _DAYS | {"batch": 100, "lags": 3},
+        _DAYS | {"batch": 100, "sampling": "replace", "lags": 3},
         N_(
             "The simulation has no third lag, and its weight comes out within 0.05 of zero. Open "
             "Lags: BIC picks 2."
@@ -225,11 +235,11 @@ FAILURES = {
     "batch": Lesson(
         N_("Batch size"),
         "forecast",
-        {"batch": 10, "rate": 0.02, "steps": 2000},
+        {"batch": (1, 10, 100, None), "sampling": "replace", "rate": 0.02, "steps": 2000},
         N_(
-            "Open Batch sizes. Step for step, larger batches end nearer the minimum; row for row, "
-            "small ones get down sooner. At a fixed rate no mini-batch settles. Clear the rate, "
-            "and it decays."
+            "Run, and open Progress. Step for step, larger batches end nearer the minimum. Draw "
+            "it against epochs, and small ones get down sooner. At a fixed rate no mini-batch "
+            "settles. Clear the rate, and it decays."
         ),
         _SIMULATED,
     ),

@@ -7,7 +7,8 @@ from engine.core.table import Table
 from engine.data.options import ImportOptions
 from engine.data.receipt import ColumnFacts, Receipt
 from engine.data.source import Origin, Source
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.editing import released
+from engine.optimize.runs.settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
 from engine.project.lessons import Lesson
@@ -65,6 +66,7 @@ class Page:
             for name in kind.about_table
             if not keep_choices or self._names_lost(getattr(settings, name), source.table)
         }
+        void |= {} if keep_choices else released(settings)
         changes = void | kind.adopting(settings, self.table or source.table, source.table)
         new_rows = self.new_rows if keep_choices else None
         return replace(self, settings=settings.changed(**changes), source=source, new_rows=new_rows)

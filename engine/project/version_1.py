@@ -3,12 +3,48 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from engine.core.errors import InputError
 from engine.core.table import Column, Table
 from engine.data.receipt import Receipt
 from engine.data.source import Origin
+from engine.optimize.explain.fixes import converging_rate
+from engine.optimize.runs.editing import setting
+from engine.optimize.runs.settings import RunSettings
+from engine.optimize.runs.spec import method_of
+from engine.problems.registry import problem_type
 
 DATES = "<M8[s]"  # whole seconds
+
+
+def settings(saved: dict[str, Any]) -> dict[str, Any]:
+    """Batches were drawn with replacement, and "gd" with no rate was plain or adaptive at need."""
+    has_rate = saved.get("rate") or saved.get("tuning", {}).get("gd", {}).get("rate")
+    methods = saved.get("methods", ["gd"])
+    # A search ignored any rate of its own.
+    tuning = {key: own for key, own in saved.get("tuning", {}).items() if key != "newton"}
+    changes = {
+        "methods": ["auto" if key == "gd" and not has_rate else key for key in methods],
+        "tuning": tuning,
+    }
+    return saved | changes | ({"sampling": "replace"} if saved.get("batch") else {})
+
+
+def with_rates_that_settle(key: str, settings: RunSettings, table: Table | None) -> RunSettings:
+    """On auto, RMSProp and Adam cut their rates. Where a constant fails, they get a formula."""
+    methods = (method_of(each) for each in settings.methods)
+    if settings.rate or not any(m.family == "rate" and m.rate_unit == "length" for m in methods):
+        return settings
+    with suppress(InputError), np.errstate(all="ignore"):
+        for lane in problem_type(key)(settings, table).race().lanes:
+            is_affected = (
+                lane.entry.is_auto and lane.method.family == "rate" and not lane.spec.batch
+            )
+            if is_affected and isinstance(rate := converging_rate(lane), str):
+                field = f"tuning.{lane.method.key}.rate"
+                settings = settings.changed(**setting(settings, field, [rate]))
+    return settings
 
 
 def origin(receipt: Receipt) -> Origin:

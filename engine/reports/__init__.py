@@ -1,7 +1,7 @@
 """A Result as Sheets and as JSON, for the window, the terminal and every export alike.
 
-Each tab has a module here, named by its key, with a REPORTER. `runs` holds what all of them share,
-`fitting` what those with a table share, and `linear` the tables of a linear model.
+Each tab has a module here, named by its key, with a REPORTER. `runs` and `comparison` hold what all
+of them share, `fitting` what those with a table share, and `linear` the tables of a linear model.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,7 +18,7 @@ from engine.problems.result import Result
 class Reporter:
     """The ways in which one tab's results are set out."""
 
-    results: Callable[[Result], Sheet]  # each method beside the reference
+    results: Callable[[Result], Sheet]  # each run beside the reference
     summary: Callable[[Result], dict[str, Any]]  # the command line's JSON
     tables: Callable[[Result], Iterable[Sheet]] = lambda result: ()  # that follow in print
     workbook: Callable[[Result], Iterable[Sheet]] | None = None  # where it holds more than those

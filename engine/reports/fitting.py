@@ -15,14 +15,14 @@ from engine.core.table import Table
 from engine.models.intervals import critical_t, information_criteria, t_test
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result, RunResult
-from engine.reports.runs import effort_headers, runs_summary
+from engine.reports.runs import effort, effort_headers, runs_summary
 
 FitResult = Result[FittingProblem[Any]]
 
 
 @np.errstate(all="ignore")
 def results(result: FitResult) -> Sheet:
-    """A column for each method, then least squares, and then each one's difference from it."""
+    """A column for each run, then least squares, and then each one's difference from it."""
     problem, model, factor = result.problem, result.problem.model, result.problem.loss_factor
 
     def figures(point: Vector, loss: float) -> Vector:
@@ -31,16 +31,16 @@ def results(result: FitResult) -> Sheet:
 
     exact = figures(problem.reference, problem.floor)
     tested = [_("Held-out loss")] if model.held_out_mse else []
-    steps, *calls = effort_headers()
+    steps, *calls = effort_headers(result)
     names = [*problem.names, problem.value_name, *tested, "R²"]
     descents: list[list[Cell]] = []
     differences: list[list[Cell]] = []
     for run in result.runs:
         found = figures(run.point, run.value) if run.is_answer else exact * np.nan
-        ending = run.trace.last_step, float(rounded(run.seconds, 2)), run.outcome_label
-        descents.append([*found.tolist(), *ending, *run.trace.evaluations])
-        differences.append([*(found - exact), *[None] * 5])
-    methods = [run.method.name for run in result.runs]
+        ending = run.trace.last_step, float(rounded(run.trace.seconds[-1], 2)), run.outcome_label
+        descents.append([*found.tolist(), *ending, *effort(result, run)[1:]])
+        differences.append([*(found - exact), *[None] * (3 + len(calls))])
+    methods = [run.label for run in result.runs]
     gaps = [_("Difference: {method}").format(method=name) for name in methods]
     return Sheet(
         _("Results"),
@@ -48,7 +48,7 @@ def results(result: FitResult) -> Sheet:
         [
             [*names, steps, _("Time (s)"), _("Outcome"), *calls],
             *descents,
-            [*exact.tolist(), None, float(rounded(problem.seconds, 2)), None, None, None],
+            [*exact.tolist(), None, float(rounded(problem.seconds, 2)), None, *[None] * len(calls)],
             *differences,
         ],
         rough=range(len(methods) + 2, 2 * len(methods) + 2),
@@ -120,7 +120,7 @@ def predictions_sheet(
     columns: Columns = [
         (_("Row"), table.row_numbers),
         *((column.name, column.values) for column in found.inputs),
-        *((predicted_by(run.method.name, target), found.by(run.point)) for run in descents),
+        *((predicted_by(run.label, target), found.by(run.point)) for run in descents),
         (predicted_by(_("Least squares"), target), found.values),
         (_("Lower {level}% for the mean").format(level=level), found.values - of_mean),
         (_("Upper {level}% for the mean").format(level=level), found.values + of_mean),

@@ -19,7 +19,7 @@ from engine.reports.fitting import results
 
 
 def scores(result: Result[Forecast]) -> Sheet:
-    points = {run.method.name: run.point for run in result.runs if run.is_answer}
+    points = {run.label: run.point for run in result.runs if run.is_answer}
     points[_("Least squares")] = result.problem.reference
     return score_sheet(result.problem.scoring, points)
 

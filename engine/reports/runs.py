@@ -5,17 +5,25 @@ from typing import Any
 import numpy as np
 
 from engine.core.i18n import _, pgettext
-from engine.core.sheet import Sheet
+from engine.core.sheet import Cell, Sheet
 from engine.problems.base import Problem
 from engine.problems.result import Result, RunResult
+from engine.reports.comparison import comparison
 
 
-def effort_headers() -> list[str]:
-    return [pgettext("count", "Steps"), _("f calls"), _("∇f calls")]
+def run_header(result: Result) -> str:
+    return pgettext("noun", "Run") if len(result.runs) > 1 else _("Method")
 
 
-def effort(run: RunResult) -> list[int]:
-    return [run.trace.last_step, *run.trace.evaluations]
+def effort_headers(result: Result) -> list[str]:
+    """Rates are set side by side; that of a lone run stands in the form."""
+    headers = [pgettext("count", "Steps"), _("f calls"), _("∇f calls")]
+    return headers + [_("Rate")] * (len(result.runs) > 1)
+
+
+def effort(result: Result, run: RunResult) -> list[Cell]:
+    counts: list[Cell] = [run.trace.last_step, *run.trace.evaluations]
+    return counts + [run.lane.spec.rate] * (len(result.runs) > 1)
 
 
 def conclusions(
@@ -24,7 +32,7 @@ def conclusions(
     """The fitted equations that stand under the results, each with whose it is."""
     if (model := problem.model) is None:
         return []
-    points = [(run.method.name, run.point)] if run.is_answer else []
+    points = [(run.label, run.point)] if run.is_answer else []
     points.append((_("Least squares"), model.reference))
     return [(name, model.equation(point, digits)) for name, point in points]
 
@@ -32,7 +40,9 @@ def conclusions(
 def runs_summary(result: Result) -> dict[str, Any]:
     runs = [
         {
-            "method": run.method.key,
+            "label": run.label,
+            "method": run.lane.method.key,
+            "rate": run.lane.spec.rate,
             "outcome": verdict.outcome.value,
             "steps": run.trace.last_step,
             "point": run.point.tolist(),
@@ -43,24 +53,27 @@ def runs_summary(result: Result) -> dict[str, Any]:
         }
         for run, verdict in zip(result.runs, result.verdicts, strict=True)
     ]
-    return {"runs": runs}
+    return {"runs": runs} | ({"comparison": comparison(result)} if runs[1:] else {})
 
 
 @np.errstate(all="ignore")
 def steps_sheet(problem: Problem[Any], run: RunResult) -> Sheet:
-    trace = run.trace
+    trace, objective = run.trace, run.lane.objective
     slope, slopes = _("Gradient length"), trace.slopes
     if len(problem.names) == 1 and problem.table is None:
-        slope, slopes = f"f′({problem.names[0]})", problem.objective.gradients(trace.points)[:, 0]
-    scaled = _("{name} (scaled)") if problem.working_space else "{name}"
+        slope, slopes = f"f′({problem.names[0]})", objective.gradients(trace.points)[:, 0]
+    scaled = _("{name} (scaled)") if objective.scaling_note() else "{name}"
+    epochs = [trace.steps / run.lane.steps_in_an_epoch] if run.lane.spec.batch else []
+    headers = [_("Step"), *problem.names, problem.value_name, scaled.format(name=slope), _("Rate")]
     return Sheet(
-        _("Steps: {method}").format(method=run.method.name),
-        [_("Step"), *problem.names, problem.value_name, scaled.format(name=slope), _("Rate")],
+        _("Steps: {method}").format(method=run.label),
+        headers + [_("Epoch")] * len(epochs),
         [
             trace.steps.astype(int),
-            *problem.objective.to_user(trace.points).T,
-            problem.objective.value_to_user(trace.values),
+            *objective.to_user(trace.points).T,
+            objective.value_to_user(trace.values),
             slopes,
             trace.rates,
+            *epochs,
         ],
     )

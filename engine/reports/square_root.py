@@ -11,7 +11,7 @@ from engine.optimize.explain.verdict import digits_of
 from engine.problems.result import Result
 from engine.problems.square_root import SquareRoot
 from engine.reports import Reporter
-from engine.reports.runs import effort, effort_headers, runs_summary
+from engine.reports.runs import effort, effort_headers, run_header, runs_summary
 
 _FAILURES = (Outcome.OSCILLATING, Outcome.DIVERGED, Outcome.NOT_A_MINIMUM, Outcome.UNDEFINED)
 
@@ -26,12 +26,19 @@ def results(result: Result[SquareRoot]) -> Sheet:
     rows: list[list[Cell]] = []
     for run in result.runs:
         shown = [_("no root"), None, None] if run.outcome in _FAILURES else answer(run.point[0])
-        rows.append([run.method.name, run.outcome_label, *shown, *effort(run)])
+        rows.append([run.label, run.outcome_label, *shown, *effort(result, run)])
     heron, has_ended = problem.heron(), all(run.outcome for run in result.runs)
     taken = len(heron) - 1 if has_ended else min(result.step, len(heron) - 1)
     rows.append([_("Heron's iteration"), "", *answer(heron[taken]), taken])
     rows.append(["math.sqrt", "", *answer(problem.root)])
-    headers = [_("Method"), _("Outcome"), "a", _("Correct digits"), _("Error"), *effort_headers()]
+    headers = [
+        run_header(result),
+        _("Outcome"),
+        "a",
+        _("Correct digits"),
+        _("Error"),
+        *effort_headers(result),
+    ]
     return Sheet.of_rows(_("Results"), headers, rows, rough=[4])
 
 

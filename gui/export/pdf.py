@@ -26,6 +26,7 @@ from engine.export.bundle import settings_rows
 from engine.problems.result import Result
 from engine.project.model import Page
 from engine.reports import reporter
+from engine.reports.comparison import comparison
 from engine.reports.runs import conclusions
 from gui.look.theme import theme
 from gui.look.typeset import render_lines
@@ -93,7 +94,8 @@ class Report:
             yield _lines([page.source.table.name, *page.source.receipt.lines()])
         yield _heading(_("Verdict"))
         for run, verdict in zip(result.runs, result.verdicts, strict=True):
-            yield f"<p><b>{escape(run.method.name)}</b>: {escape(verdict.message)}</p>"
+            yield f"<p><b>{escape(run.label)}</b>: {escape(verdict.message)}</p>"
+        yield _lines([line for line in [comparison(result)] if line])
         yield _lines([finding.message for finding in problem.findings()])
         for first in range(0, len(self._pictures), 3):  # up to three abreast, as in the window
             abreast = self._pictures[first : first + 3]
@@ -102,7 +104,7 @@ class Report:
         yield self._table(reporter(problem).results(result))
         yield _lines([f"{name}: {line}" for name, line in conclusions(problem, result.runs[0])])
         yield from map(self._table, reporter(problem).tables(result))
-        yield self._table(Sheet.of_rows(_("Settings"), [], settings_rows(problem)))
+        yield self._table(Sheet.of_rows(_("Settings"), [], settings_rows(result)))
 
     def _table(self, sheet: Sheet) -> str:
         """A number is never wrapped, so a table that is too wide is cut into several."""

@@ -11,7 +11,7 @@ from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.settings import Input, Settings, split_list
 from engine.core.sheet import cell_text
-from gui.look.widgets import column, combo, label, literal, restyle, tell
+from gui.look.widgets import column, combo, literal, restyle
 from gui.state.controller import Controller
 
 
@@ -84,19 +84,43 @@ class StartEditor(TextEditor):
             self.field.setPlaceholderText(_("auto: {value}").format(value=numbers))
 
 
-class RateEditor(TextEditor):
-    """Says where a typed rate applies, on a tab that can scale."""
+class ListEditor(TextEditor):
+    """One value or several, each of which makes a run."""
+
+    none = ""  # how an automatic value is typed among others
 
     def __init__(self, spec: Input, info: FieldInfo):
         super().__init__(spec, info)
-        self.footer = self._space = label(role="note")
+        if info.default:
+            self.field.setPlaceholderText(self._text(info.default))
 
-    def adapt(self, controller: Controller) -> None:
-        scaling = getattr(controller.settings, "scaling", None)
-        space = _("It applies to your own units.")
-        if scaling:
-            space = _("It applies to the scaled numbers.")
-        tell(self._space, space if controller.settings.rate and scaling is not None else "")
+    def value(self, others: Mapping[str, Any]) -> Any:
+        text = self.field.text().strip()
+        is_blank = text.lower() in ("", self._blank.lower()) or (text == "auto" and not self.none)
+        return self.info.default if is_blank else text
+
+    def put(self, value: Any) -> None:
+        self.field.setText(self._text(value))
+        self.field.setCursorPosition(0)
+
+    def _text(self, values: tuple[Any, ...]) -> str:
+        return ", ".join(cell_text(value) or _(self.none) for value in values)
+
+
+class HiddenEditor(Editor):
+    """Carries a setting that is edited elsewhere, and shows only what is wrong with it."""
+
+    place, matters = "inside", False
+
+    def __init__(self, spec: Input, info: FieldInfo):
+        super().__init__(spec, info)
+        self.field, self._value = self, info.default
+
+    def value(self, others: Mapping[str, Any]) -> Any:
+        return self._value
+
+    def put(self, value: Any) -> None:
+        self._value = value
 
 
 class TickEditor(Editor):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
 from engine.core.i18n import _
-from engine.core.settings import Input, Settings
-from gui.form.editors import ChoiceEditor, Editor, TextEditor, TickEditor
+from engine.core.settings import SEVERAL, Input, Settings
+from gui.form.editors import ChoiceEditor, Editor, ListEditor, TextEditor, TickEditor
 from gui.look.widgets import column, label, row, tell, tooltip
 
 Editors = Mapping[str, type[Editor]]  # by an Input's `editor`, or by a setting's name
@@ -103,4 +103,6 @@ class Form(QWidget):
 def _plain_editor(spec: Input, info: FieldInfo) -> type[Editor]:
     if spec.choices:
         return ChoiceEditor
+    if SEVERAL in info.metadata:
+        return ListEditor
     return TickEditor if info.annotation is bool else TextEditor

@@ -5,10 +5,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.core.i18n import _
-from engine.optimize.run_settings import RunSettings
-from gui.form.editors import RateEditor, StartEditor
+from engine.optimize.runs.settings import RunSettings
+from gui.form.editors import HiddenEditor, StartEditor
 from gui.form.form import Editors, Form
 from gui.form.methods import MethodsEditor, TuningEditor
+from gui.form.rate import BatchEditor, RateEditor
 from gui.look.widgets import button, column, label, tell
 from gui.state.controller import Controller
 
@@ -17,6 +18,8 @@ EDITORS: Editors = {
     "tuning": TuningEditor,
     "start": StartEditor,
     "rate": RateEditor,
+    "batch": BatchEditor,
+    "runs": HiddenEditor,
 }
 
 
@@ -37,13 +40,10 @@ class ProblemForm(Form):
         self.more = QWidget()
         self.more.setLayout(column(*(self.lines[name] for name in folded), spacing=4))
         self.fold = button("", self._toggle, "link", _("The settings that are seldom needed."))
-        heading = label(_("Methods"), "heading")
-        heading.setContentsMargins(0, 6, 0, 0)
         layout = column(
             *([top] if top else []),
             *(self.lines[name] for name in problem),
             self.remarks,
-            heading,
             *(self.lines[name] for name in descent),
             self.fold,
             self.more,

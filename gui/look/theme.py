@@ -2,11 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from string import Template
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from resources import FOLDER
+
+if TYPE_CHECKING:  # the window paints before the engine loads
+    from engine.optimize.lane import Lane
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,8 @@ class Theme:
     warning: str
     bad: str
     terrain: tuple[str, ...]  # from the bottom of a contour map or a surface to its top
-    ordered: tuple[str, ...]  # for curves that differ by an amount, such as batch size
-    # One for each method, in order: Okabe and Ito's colour-blind-safe set, then Paul Tol's.
-    methods: tuple[str, ...]
+    # One for each run: Okabe and Ito's colour-blind-safe set, then shades from Paul Tol's sets.
+    runs: tuple[str, ...]
 
 
 # fmt: off
@@ -37,18 +40,20 @@ THEMES = {
         text="#1d2530", muted="#5f6b7a", accent="#0b66c3", on_accent="#ffffff",
         selection="#d6e7fa", good="#14794a", warning="#a35f00", bad="#c22f2f",
         terrain=("#fffbe6", "#d5ecd9", "#a9cfd6", "#94a8cc"),
-        ordered=("#c9a227", "#35a06c", "#2a788e", "#5b3f9e", "#5b3f9e"),
-        methods=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288",
-                 "#56b4e9", "#882255", "#117733", "#999933", "#aa4499"),
+        runs=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#56b4e9",
+              "#882255", "#117733", "#999933", "#aa4499", "#663333", "#44aa99", "#ee3377",
+              "#004488", "#997700", "#6699cc", "#cc3311", "#225555", "#cc6677", "#666633",
+              "#8866cc", "#ee7733", "#777777"),
     ),
     "dark": Theme(
         window="#16191e", panel="#20242b", stripe="#252a32", border="#39414c", grid="#2c323b",
         text="#e4e8ee", muted="#9aa5b4", accent="#5aa9f5", on_accent="#0c1622",
         selection="#27476a", good="#58c792", warning="#e7b04f", bad="#f58080",
         terrain=("#10151d", "#1d3a4a", "#3a5f63", "#6f7d68"),
-        ordered=("#e8d44d", "#5ec962", "#3fb0c0", "#a08cf0", "#a08cf0"),
-        methods=("#56b4e9", "#f0803c", "#2fc79b", "#e095c0", "#f0c245", "#a99cf5",
-                 "#c4ebff", "#ee6677", "#7ccf6a", "#cccc66", "#d779e8"),
+        runs=("#56b4e9", "#f0803c", "#2fc79b", "#e095c0", "#f0c245", "#a99cf5", "#c4ebff",
+              "#ee6677", "#7ccf6a", "#cccc66", "#d779e8", "#d2a679", "#99ddcc", "#ff5599",
+              "#77aadd", "#eedd88", "#33bbee", "#ff6644", "#44bb99", "#ffaabb", "#aaaa00",
+              "#ccbbff", "#ffbb88", "#bbbbbb"),
     ),
 }
 # fmt: on
@@ -94,8 +99,5 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
     return result
 
 
-def method_colour(key: str) -> str:
-    # Imported here, since the window paints before the engine loads.
-    from engine.optimize.methods.registry import METHODS
-
-    return _current.methods[list(METHODS).index(key) % len(_current.methods)]
+def run_colour(lane: "Lane") -> str:
+    return _current.runs[lane.entry.colour]

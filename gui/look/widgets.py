@@ -33,6 +33,7 @@ _SHAPES: dict[str, list[list[tuple[float, float]]]] = {
     "pause": [[(3, 2), (7, 2), (7, 14), (3, 14)], [(9, 2), (13, 2), (13, 14), (9, 14)]],
     "step": [[(2, 3), (10, 8), (2, 13)], [(11, 3), (13.5, 3), (13.5, 13), (11, 13)]],
     "stop": [[(3, 3), (13, 3), (13, 13), (3, 13)]],
+    "kept": [[(3.5, 1.5), (12.5, 1.5), (12.5, 14.5), (8, 10.5), (3.5, 14.5)]],
 }
 
 
@@ -148,7 +149,7 @@ def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) 
 
 
 def icon(shape: str, colour: str) -> QIcon:
-    """A transport symbol, or for "dot" a method's swatch."""
+    """A transport symbol, or for "dot" a run's swatch."""
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -160,7 +161,9 @@ def icon(shape: str, colour: str) -> QIcon:
             painter.drawEllipse(QRectF(3, 3, 10, 10))
         for corners in _SHAPES.get(shape, []):
             painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
-    return QIcon(pixmap)
+    made = QIcon(pixmap)
+    made.addPixmap(pixmap, QIcon.Mode.Selected)  # or a selection would tint it
+    return made
 
 
 def ask_where_to_save(parent: QWidget, name: str, kind: str) -> Path | None:

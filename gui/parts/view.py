@@ -52,7 +52,8 @@ class View(QWidget):
         self.frame = frame = self.controller.playback.frame
         if frame is None:
             return
-        if (subject := self.subject(frame)) != self._subject:
+        is_held = frame.is_sketch and self._subject is not None  # so that only the path moves
+        if not is_held and (subject := self.subject(frame)) != self._subject:
             self._subject = subject
             self.reset(frame)
         self._refreshed = time.perf_counter()

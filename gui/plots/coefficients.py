@@ -6,8 +6,9 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
 from engine.core.wording import told_apart
-from engine.optimize.race import Lane
-from gui.look.theme import method_colour, theme
+from engine.optimize.history import Trace
+from engine.optimize.lane import Lane
+from gui.look.theme import run_colour, theme
 from gui.plots.canvas.painter import DataPainter, Drawn
 from gui.plots.canvas.scales import Linear
 from gui.plots.progress import StepPlot
@@ -21,7 +22,7 @@ SWING = 0.44  # of a strip's height, to either side of its line
 class CoefficientPlot(StepPlot):
     """A strip for each, on its own scale: on one axis, an intercept would flatten every slope."""
 
-    has_grid = shows_every_method = False
+    has_grid = shows_every_run = False
 
     def __init__(self, controller: Controller):
         super().__init__(controller)
@@ -35,9 +36,9 @@ class CoefficientPlot(StepPlot):
     def lanes(self, frame: Frame) -> list[Lane]:
         return [frame.lane]
 
-    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Vector, Matrix]:
+    def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Trace, Matrix]:
         trace = lane.history.trace.up_to(step).sampled(160 if frame.moving else 600)
-        return trace.steps, frame.problem.objective.to_user(trace.points)[:, :MOST_TERMS]
+        return trace, lane.objective.to_user(trace.points)[:, :MOST_TERMS]
 
     def heights(self, frame: Frame) -> tuple[float, float]:
         misses = np.abs(self.curve(frame, frame.lane, np.inf)[1] - _goals(frame))
@@ -56,8 +57,9 @@ class CoefficientPlot(StepPlot):
             painter.text(right, painter.area.height() - 7, note, theme().muted, 1)
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
-        steps, self._values = self.curve(frame, frame.lane, frame.step)
-        goals, colour = _goals(frame), method_colour(frame.lane.method.key)
+        trace, self._values = self.curve(frame, frame.lane, frame.step_of(frame.lane))
+        steps = self.along(trace, frame.lane)
+        goals, colour = _goals(frame), run_colour(frame.lane)
         misses = (self._values - goals) / np.resize(self._reaches, len(goals))
         heights = SWING * np.clip(misses, -1, 1) - np.arange(len(goals))
         for name, course in zip(frame.problem.names, heights.T, strict=False):
@@ -65,8 +67,9 @@ class CoefficientPlot(StepPlot):
         painter.dots(np.full(len(goals), steps[-1]), heights[-1], colour, size=7)
 
     def describe(self, drawn: Drawn, index: int) -> str:
+        place = super().describe(drawn, index).splitlines()[1]
         value = self._values[index, round(-drawn.y[index])]
-        return f"{_('Step')}: {drawn.x[index]:,.0f}\n{drawn.name}: {rounded(value, 7)}"
+        return f"{place}\n{drawn.name}: {rounded(value, 7)}"
 
 
 def _goals(frame: Frame) -> Vector:

@@ -1,4 +1,4 @@
-"""A filled contour map with each method's path. A click starts a run from there."""
+"""A contour map with each run's path. A click starts from there, and Shift adds a start."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -6,22 +6,25 @@ from functools import partial
 from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from engine.core.arrays import Matrix, Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
 from engine.optimize.explain.surface_grid import SurfaceGrid, survey
-from gui.look.theme import faded, method_colour, theme
-from gui.plots.canvas.painter import DataPainter, pen, polygon
-from gui.plots.canvas.plot import Plot, Span
+from engine.optimize.explain.worked_step import carried_to
+from engine.optimize.runs.settings import RunSettings
+from gui.look.theme import faded, run_colour, theme
+from gui.plots.canvas.painter import ARROW, DataPainter, pen, polygon
+from gui.plots.canvas.plot import Click, Plot, Span
 from gui.plots.curve import typed_from_pixel
 from gui.plots.plane import Plane, shades
 from gui.plots.progress import in_drawing_order
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 
+FLAT = 1e-4  # of the first slope; below it, an arrow would only point at rounding
 MOST_RINGS = 4000  # a wilder function is mapped more coarsely
 
 
@@ -49,7 +52,7 @@ def trace_contours(grid: SurfaceGrid) -> Contours:
 
 
 class ContourPlot(Plot):
-    has_grid, shows_every_method = False, True
+    has_grid, shows_every_run = False, True
     found: Contours | None
 
     def __init__(self, controller: Controller):
@@ -68,8 +71,8 @@ class ContourPlot(Plot):
     def reset(self, frame: Frame) -> None:
         pair, spans = self.plane.pair(frame), self.box.viewRange()
         self.notice = _("A map needs two unknowns.") * (pair[0] == pair[1])
-        ground = frame.problem.settings.model_dump(exclude={"start", "rate", "methods"}), pair
-        starts = zip(spans, frame.problem.on_map(frame.race.start)[list(pair)], strict=True)
+        ground = frame.problem.settings.model_dump(exclude=set(RunSettings.model_fields)), pair
+        starts = zip(spans, frame.start[list(pair)], strict=True)
         if ground != self._ground or not all(low < x < high for (low, high), x in starts):
             self.is_held = False
         if ground != self._ground and frame.problem.table is not None:
@@ -109,36 +112,62 @@ class ContourPlot(Plot):
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, pair = frame.problem, list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
-            points = problem.on_map(frame.path(lane).points)
-            colour = method_colour(lane.method.key)
+            points = problem.on_map(lane, frame.path(lane).points)
+            colour = run_colour(lane)
             x, y = points[:, pair].T
             if lane.method.wanders:  # its leaps would scribble over the map
-                painter.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.method.name, size=3)
+                painter.dots(x[-80:], y[-80:], faded(colour, 0.6), lane.label, size=3)
             else:
-                painter.line(x, y, colour, lane.method.name)
+                painter.line(x, y, colour, lane.label)
             if lane is frame.lane:
                 painter.dots(x[:60], y[:60], colour, size=4.5)
-                dx, dy = -problem.mapped.gradient(points[-1])[pair]
-                if frame.trace(lane).slopes[-1] > 1e-4 * frame.trace(lane).slopes[0]:
-                    painter.arrow(x[-1], y[-1], dx, dy, theme().text)
-            painter.marker(x[-1], y[-1], colour, lane.method.name)
+                self._paint_arrows(painter, frame, pair)
+            painter.marker(x[-1], y[-1], colour, lane.label)
         if problem.reference is not None:
             across, up = problem.mapped.from_user(problem.reference)[pair]
             painter.cross(across, up, _("Minimum"), theme().text)
-        across, up = problem.on_map(frame.race.start)[pair]
-        painter.marker(across, up, theme().text, _("Start"), hollow=True)
+        for across, up in frame.starts[:, pair]:
+            painter.marker(across, up, theme().text, _("Start"), hollow=True)
         if not frame.race.step and not self.is_exporting:
             painter.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
+            painter.text(4, 27, _("Shift-click adds a start."), theme().muted)
 
-    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+    def _paint_arrows(self, painter: DataPainter, frame: Frame, pair: list[int]) -> None:
+        """The way downhill; or, with momentum, the two parts of the last step, head to tail."""
+        problem, lane, trace, look = frame.problem, frame.lane, frame.trace(frame.lane), theme()
+        if not trace.slopes[-1] > FLAT * trace.slopes[0]:
+            return
+        if (carried := carried_to(lane, trace)) is None:
+            here = problem.on_map(lane, trace.points[-1])
+            (x, y), (dx, dy) = here[pair], -problem.mapped.gradient(here)[pair]
+            painter.arrow(x, y, dx, dy, look.text)
+            return
+        corners = problem.on_map(lane, np.array([trace.points[-2], carried, trace.points[-1]]))[
+            :, pair
+        ]
+        longest = np.hypot(*np.diff(painter.pixels(*corners.T), axis=0).T).max()
+        zoom = 2 ** np.ceil(np.log2(np.clip(ARROW / 1.5 / longest, 1, 1e6)))
+        x, y = (corners[0] + zoom * (corners - corners[0])).T
+        parts = [(_("momentum"), look.warning), (_("gradient"), look.text)]
+        left, bottom = 4.0, painter.area.height() - 10
+        for place, (name, colour) in enumerate(parts):
+            painter.move(x[place : place + 2], y[place : place + 2], colour, name)
+            painter.text(left, bottom, f"→ {name}", colour)
+            left += painter.qt_painter.fontMetrics().horizontalAdvance(f"→ {name}") + 8
+        if zoom > 1:
+            painter.text(
+                left, bottom, _("drawn {count:,.0f}× as long").format(count=zoom), look.muted
+            )
+
+    def clicked(self, click: Click) -> None:
         assert self.frame
         self.is_held = True
-        start: Vector = self.frame.problem.on_map(self.frame.race.start).copy()
+        start: Vector = self.frame.start.copy()
         pair = list(self.plane.pair(self.frame))
-        start[pair] = list(map(typed_from_pixel, (x, y), self.box.viewRange()))
+        start[pair] = list(map(typed_from_pixel, (click.x, click.y), self.box.viewRange()))
         typed = [float(rounded(value, 9)) for value in self.frame.problem.mapped.to_user(start)]
         if np.isfinite(typed).all():
-            self.controller.change({"start": tuple(typed)}, run=True)
+            self.controller.start_from(tuple(typed), adds=click.with_shift)
 
     def _map(self) -> None:
         if (frame := self.frame) is None or self.notice or self.jobs.busy:
@@ -146,7 +175,7 @@ class ContourPlot(Plot):
         through, pair = self.plane.through(frame), self.plane.pair(frame)
         # A little past the view, so that no outline runs along its edge.
         across, up = ((1.01 * a - 0.01 * b, 1.01 * b - 0.01 * a) for a, b in self.box.viewRange())
-        wanted = frame.race.objective, pair, across, up, tuple(rounded(v, 4) for v in through)
+        wanted = frame.problem.objective, pair, across, up, tuple(rounded(v, 4) for v in through)
         if wanted != self._mapped:
             self._mapped, objective = wanted, frame.problem.mapped
             side = 70 if frame.moving and len(through) > 2 else 220

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import Signal
 
 from engine.core.arrays import Indices, Vector
 from engine.core.i18n import _
@@ -16,7 +16,7 @@ from gui.look.theme import faded, theme
 from gui.look.widgets import column, label, row
 from gui.parts.view import View
 from gui.plots.canvas.painter import DataPainter, Drawn
-from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.plots.canvas.plot import Click, Plot, Span, span_of
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 
@@ -95,8 +95,8 @@ class CloudPlot(Plot):
         number = design.file_rows(design.rows[self.found.rows[index]])
         return super().describe(drawn, index) + "\n" + _("Row {row}").format(row=number)
 
-    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
-        if self.found and (nearest := self.nearest(pixel)):
+    def clicked(self, click: Click) -> None:
+        if self.found and (nearest := self.nearest(click.pixel)):
             self.picked.emit(int(self.found.rows[nearest[1]]))
 
 

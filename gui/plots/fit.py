@@ -3,11 +3,13 @@
 import numpy as np
 
 from engine.core.i18n import _
-from gui.look.theme import faded, method_colour, theme
+from gui.look.theme import faded, run_colour, theme
 from gui.plots.canvas.painter import DataPainter, Drawn
 from gui.plots.canvas.plot import Plot, Span, span_of
 from gui.plots.progress import in_drawing_order
 from gui.state.playback import Frame, fitting
+
+FEW = 50  # rows; with more, only the run in focus has its fitted values drawn as dots
 
 
 class RowPlot(Plot):
@@ -32,7 +34,7 @@ class RowPlot(Plot):
 class FitPlot(RowPlot):
     """With one input, the curve over the points; with more, actual against fitted."""
 
-    shows_every_method = True
+    shows_every_run = True
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = fitting(frame)
@@ -65,37 +67,42 @@ class FitPlot(RowPlot):
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, points = fitting(frame), fitting(frame).model.points
         lanes = in_drawing_order(frame)
-        for lane in lanes if points.x is not None or len(points.y) <= 50 else lanes[-1:]:
-            point, colour = problem.point(lane, frame.step), method_colour(lane.method.key)
+        for lane in lanes if points.x is not None or len(points.y) <= FEW else lanes[-1:]:
+            point, colour = frame.point(lane), run_colour(lane)
             if points.x is None:
-                painter.dots(problem.model.fitted(point), points.y, colour, lane.method.name)
+                painter.dots(problem.model.fitted(point), points.y, colour, lane.label)
             else:
                 x = painter.across(140)
-                painter.line(x, problem.model.curve(point, x), colour, lane.method.name, 2.2)
-        if points.x is None:
-            descent = frame.lane.method.name, method_colour(frame.lane.method.key)
-            painter.legend([descent, (_("Least squares"), theme().muted)], right=False)
+                painter.line(x, problem.model.curve(point, x), colour, lane.label, 2.2)
         self.note_sample(painter, frame)
+
+    def legend(self, frame: Frame) -> list[tuple[str, str]]:
+        points = fitting(frame).model.points
+        if points.x is not None:
+            return super().legend(frame)
+        runs = super().legend(frame) if len(points.y) <= FEW else []
+        runs = runs or [(frame.lane.label, run_colour(frame.lane))]
+        return [*runs, (_("Least squares"), theme().muted)]
 
 
 class ResidualPlot(RowPlot):
-    """What the method in focus still leaves unexplained."""
+    """What the run in focus still leaves unexplained."""
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         problem = fitting(frame)
         points, exact = problem.model.points, problem.model.fitted(problem.reference)
         across = _("Fitted {name}").format(name=points.target) if points.x is None else points.input
         self.name_axes(across, _("Residual"))
-        now = points.y - problem.model.fitted(problem.point(frame.lane, frame.step))
+        now = points.y - problem.model.fitted(frame.point(frame.lane))
         least = np.abs(points.y - exact).max() or 1e-15
         # The range closes in by halves, so that the axis stays readable.
         reach = least * 2 ** np.ceil(np.log2(max(np.nanmax(np.abs(now), initial=0) / least, 1.01)))
         return span_of(exact if points.x is None else points.x), span_of([-reach, reach])
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
-        problem, points, method = fitting(frame), fitting(frame).model.points, frame.lane.method
+        problem, points = fitting(frame), fitting(frame).model.points
         x = problem.model.fitted(problem.reference) if points.x is None else points.x
-        misses = points.y - problem.model.fitted(problem.point(frame.lane, frame.step))
+        misses = points.y - problem.model.fitted(frame.point(frame.lane))
         painter.level(0, theme().muted)
-        painter.dots(x, misses, method_colour(method.key), method.name)
+        painter.dots(x, misses, run_colour(frame.lane), frame.lane.label)
         self.note_sample(painter, frame)

@@ -50,28 +50,33 @@ class Plane(QWidget):
 
     def axis_names(self, frame: Frame) -> list[str]:
         problem = frame.problem
-        is_scaled = problem.working_space and problem.mapped is problem.objective
+        is_scaled = problem.objective.scaling_note() and problem.mapped is problem.objective
         pattern = _("{name} (scaled)") if is_scaled else "{name}"
         return [pattern.format(name=self._names[place]) for place in self.pair(frame)]
 
     def through(self, frame: Frame) -> Vector:
         """The point that the slice passes through, less what lies in the plane itself."""
-        point = frame.problem.on_map(frame.trace(frame.lane).points[-1]).copy()
+        point = frame.problem.on_map(frame.lane, frame.trace(frame.lane).points[-1]).copy()
         point[list(self.pair(frame))] = 0
         return point
 
     def ends(self, frame: Frame) -> tuple[tuple[float, ...], ...]:
-        """Where the methods ended, once all have."""
-        lanes, pair = frame.race.lanes if frame.race.finished else [], list(self.pair(frame))
-        return tuple(tuple(frame.problem.on_map(lane.answer().points[-1])[pair]) for lane in lanes)
+        """Where the runs ended, once all have."""
+        lanes, pair = (
+            frame.lanes if frame.race.finished else frame.race.pinned,
+            list(self.pair(frame)),
+        )
+        return tuple(
+            tuple(frame.problem.on_map(lane, lane.answer().points[-1])[pair]) for lane in lanes
+        )
 
     def subject(self, frame: Frame) -> Hashable:
-        return frame.race.objective, frame.race.start.tobytes(), self.pair(frame), self.ends(frame)
+        return frame.problem.objective, frame.starts.tobytes(), self.pair(frame), self.ends(frame)
 
     def spans(self, frame: Frame) -> tuple[Span, Span]:
         """Around the start and the answer."""
         problem, pair = frame.problem, list(self.pair(frame))
-        goal = start = problem.on_map(frame.race.start)[pair]
+        goal = start = frame.start[pair]
         if problem.reference is not None:
             goal = problem.mapped.from_user(problem.reference)[pair]
         middle, apart = (start + 2 * goal) / 3, np.abs(start - goal)
@@ -85,9 +90,10 @@ class Plane(QWidget):
             high = np.maximum(middle + reach, 1.3 * size)
             middle, reach = (low + high) / 2, (high - low) / 2
         low, high = middle - reach, middle + reach
-        for end in np.array(self.ends(frame)):  # a method may have found another valley
-            if (np.abs(end - middle) < 5 * reach).all():
-                low, high = np.minimum(low, end - reach / 5), np.maximum(high, end + reach / 5)
+        # A run may have found another valley. One that flew off is not followed.
+        ends = [end for end in np.array(self.ends(frame)) if (abs(end - middle) < 5 * reach).all()]
+        for place in (*ends, *frame.starts[:, pair]):
+            low, high = np.minimum(low, place - reach / 5), np.maximum(high, place + reach / 5)
         return span_of([low[0], high[0]], margin=0), span_of([low[1], high[1]], margin=0)
 
     def _chosen(self, index: int) -> None:

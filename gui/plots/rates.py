@@ -1,20 +1,29 @@
 """The rate explorer: steps to converge against the learning rate. A click takes that rate."""
 
 from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF
 
 from engine.core.i18n import N_, _
 from engine.core.numerals import rounded
-from engine.optimize.explain.rate_sweep import RateSweep, explore, explored_method
-from gui.look.theme import method_colour, theme
+from engine.optimize.explain.rate_sweep import RateSweep, explore, explored_run
+from engine.optimize.lane import Lane
+from engine.optimize.runs.editing import setting
+from engine.optimize.runs.spec import method_of
+from gui.look.theme import run_colour, theme
 from gui.plots.canvas.painter import DataPainter
-from gui.plots.canvas.plot import Plot, Span, span_of
+from gui.plots.canvas.plot import Click, Plot, Span, span_of
 from gui.plots.canvas.scales import Log
 from gui.state.playback import Frame
 
 ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
+
+
+def _explored(frame: Frame) -> Lane:
+    """The run in focus, or failing that another, that takes a learning rate."""
+    lanes = (lane for lane in (frame.lane, *frame.lanes) if lane.method.family == "rate")
+    return next(lanes, frame.lane)
 
 
 class RatePlot(Plot):
@@ -22,17 +31,14 @@ class RatePlot(Plot):
     found: RateSweep | None
 
     def subject(self, frame: Frame) -> Hashable:
-        settings = frame.problem.settings
-        key = explored_method(settings).key
-        tuning = settings.tuning_of(key).changed(rate=None)
-        return frame.race.objective, frame.race.start.tobytes(), key, tuning
+        lane = _explored(frame)
+        return lane.objective, lane.start.tobytes(), explored_run(lane).course
 
     def reset(self, frame: Frame) -> None:
         super().reset(frame)
-        objective, start, settings = frame.race.objective, frame.race.start, frame.problem.settings
         self.use_rulers(Log(), Log())
         self.name_axes(_("Learning rate (click to use one)"), _("Steps to converge"))
-        self.compute(lambda progress: explore(objective, start, settings, progress))
+        self.compute(partial(explore, _explored(frame)))
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         assert self.found
@@ -45,7 +51,8 @@ class RatePlot(Plot):
         colours = {"slow": look.warning, "good": look.good, "diverging": look.bad}
         for kind, low, high in found.ranges():
             painter.zone(low, high, colours[kind], _(ZONES[kind]))
-        colour = method_colour(found.method.key)
+        own = [lane for lane in frame.lanes if lane.method is found.method]
+        colour = run_colour(_explored(frame)) if own else look.accent
         painter.line(found.rates, found.steps, colour, found.method.name)
         if found.best:
             painter.marker(found.best, float(np.nanmin(found.steps)), colour, _("Best rate"))
@@ -53,11 +60,16 @@ class RatePlot(Plot):
         else:
             note = _("No rate converges in {count:,} steps.").format(count=found.limit)
         painter.legend([(found.method.name, colour)], right=False, low=True, under=note)
-        if rate := frame.problem.settings.rate_of(found.method.key):
-            painter.upright(rate, look.text)
+        for lane in own:
+            if lane.constant_rate:
+                painter.upright(lane.constant_rate, run_colour(lane) if own[1:] else look.text)
 
-    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+    def clicked(self, click: Click) -> None:
+        """With Shift, the rate joins the list of those that are typed."""
         assert self.found
-        settings, key = self.controller.settings, self.found.method.key
-        methods = {"methods": tuple(dict.fromkeys([*settings.methods, key]))}
-        self.controller.change(methods | settings.rate_change(key, float(rounded(x, 2))), run=True)
+        settings, method = self.controller.settings, self.found.method
+        is_ticked = any(method_of(key) is method for key in settings.methods)
+        field, typed = settings.source_of(method.key, "rate")
+        changes = setting(settings, field, [*typed * click.with_shift, float(rounded(click.x, 2))])
+        methods = settings.methods if is_ticked else (*settings.methods, method.key)
+        self.controller.change(changes | {"methods": methods}, run=True)

@@ -1,6 +1,5 @@
-"""The plots of a forecast: the series and its predictions, batch sizes, and autocorrelations."""
+"""The plots of a forecast: the series and its predictions, and autocorrelations."""
 
-from collections.abc import Hashable
 from typing import cast
 
 import numpy as np
@@ -8,12 +7,11 @@ import numpy as np
 from engine.core.arrays import Vector
 from engine.core.i18n import _
 from engine.models.forecast.lags import autocorrelations
-from engine.optimize.race import Race
 from engine.problems.forecast import Forecast
-from gui.look.theme import faded, method_colour, theme
+from gui.look.theme import faded, run_colour, theme
 from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Plot, Span, span_of
-from gui.plots.canvas.scales import Dates, Linear, Log, LogSteps, Whole
+from gui.plots.canvas.scales import Dates, Linear, Whole
 from gui.state.playback import Frame
 
 MOST_PREDICTED = 10_000  # days worked out for one frame
@@ -52,68 +50,16 @@ class SeriesPlot(Plot):
         painter.series(self._days, problem.series.values, faded(look.muted, 0.6), _("Actual"), 1.2)
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
-        problem, method = forecasting(frame), frame.lane.method
+        problem, lane = forecasting(frame), frame.lane
         first, last = np.searchsorted(self._days, painter.spans[0])
         first, last = max(first - 1, problem.settings.lags), min(last + 1, len(self._days))
         most = MOST_PREDICTED // 8 if frame.moving else MOST_PREDICTED
         days = np.arange(first, last, 1 + (last - first) // most)
         if len(days):
-            predicted = problem.predicted(problem.point(frame.lane, frame.step), days)
-            painter.series(self._days[days], predicted, method_colour(method.key), method.name, 1.5)
-        entries = [(_("Actual"), theme().muted), (_("Predicted"), method_colour(method.key))]
+            predicted = problem.predicted(frame.point(frame.lane), days)
+            painter.series(self._days[days], predicted, run_colour(lane), lane.label, 1.5)
+        entries = [(_("Actual"), theme().muted), (_("Predicted"), run_colour(frame.lane))]
         painter.legend(entries, right=False)
-
-
-class BatchPlot(Plot):
-    """The same descent at several batch sizes, against steps."""
-
-    found: dict[int, Race] | None
-
-    def across(self, size: int, steps: Vector) -> Vector:
-        return steps
-
-    def across_name(self) -> str:
-        return _("Step")
-
-    def subject(self, frame: Frame) -> Hashable:
-        return frame.problem
-
-    def reset(self, frame: Frame) -> None:
-        super().reset(frame)
-        self.use_rulers(LogSteps(), Log())
-        above = _("{value} − minimum").format(value=_("Loss"))
-        self.name_axes(self.across_name(), above)
-        self.compute(forecasting(frame).batch_races)
-
-    def limits(self, frame: Frame) -> tuple[Span, Span]:
-        x, y = zip(*self._curves(frame).values(), strict=True)
-        across = span_of(LogSteps().place(np.concatenate(x)), margin=0.02)
-        return across, span_of(np.log10(np.concatenate(y)))
-
-    def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
-        entries, curves = [], self._curves(frame)
-        for (size, (x, y)), colour in zip(curves.items(), theme().ordered, strict=False):
-            is_full = size == len(forecasting(frame).model.design)
-            name = _("all rows") if is_full else _("batch of {size:,}").format(size=size)
-            entries.append((name, theme().text if is_full else colour))
-            painter.series(x, y, entries[-1][1], name, 1.4)
-        painter.legend(entries, right=False, low=True)
-
-    def _curves(self, frame: Frame) -> dict[int, tuple[Vector, Vector]]:
-        floor, curves = forecasting(frame).floor, {}
-        for size, race in (self.found or {}).items():
-            trace = race.lanes[0].history.trace
-            above = np.maximum(trace.values - floor, 1e-8 * floor or 1e-30)
-            curves[size] = self.across(size, trace.steps), above
-        return curves
-
-
-class RowsSeenPlot(BatchPlot):
-    def across(self, size: int, steps: Vector) -> Vector:
-        return steps * size
-
-    def across_name(self) -> str:
-        return _("Rows seen")
 
 
 class AutocorrelationPlot(Plot):

@@ -13,7 +13,7 @@ from engine.core.i18n import _
 from engine.core.numerals import rounded
 from engine.core.progress import Progress
 from engine.optimize.explain.surface_grid import SurfaceGrid, survey
-from gui.look.theme import faded, method_colour, theme
+from gui.look.theme import faded, run_colour, theme
 from gui.look.widgets import column, tooltip
 from gui.plots.canvas.painter import DataPainter, pen, polygon
 from gui.plots.canvas.picture import Picture
@@ -51,7 +51,7 @@ class Solid:
 
 
 class SurfacePlot(Picture):
-    shows_every_method = True
+    shows_every_run = True
     found: Solid | None
 
     def __init__(self, controller: Controller):
@@ -126,8 +126,8 @@ class SurfacePlot(Picture):
         # Paths go on top of everything, so that no hill hides them.
         painter, pair = self._ink(qt_painter), list(self.plane.pair(frame))
         for lane in in_drawing_order(frame):
-            trace, colour = frame.path(lane), method_colour(lane.method.key)
-            points, heights = frame.problem.on_map(trace.points), trace.values
+            trace, colour = frame.path(lane), run_colour(lane)
+            points, heights = frame.problem.on_map(lane, trace.points), trace.values
             if points.shape[1] > 2 and frame.problem.mapped.cost < 100:  # laid onto the slice
                 sliced = np.tile(self.plane.through(frame), (len(trace), 1))
                 sliced[:, pair] = points[:, pair]
@@ -139,6 +139,7 @@ class SurfacePlot(Picture):
                 painter.line(x, y, colour, width=2)
             painter.marker(x[0], y[0], theme().text, hollow=True)
             painter.marker(x[-1], y[-1], colour)
+        self.paint_legend(painter, frame)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()

@@ -104,11 +104,12 @@ class Exporter:
         tab, shown, result = self.tab, self._controller, self._result
         pictures = filter(tab.picture_row.isAncestorOf, tab.pictures)
         shots = [Shot(type(each), each.size(), each.viewpoint) for each in pictures]
-        key, page, plane, focus = shown.key, shown.page, shown.plane, shown.playback.focus
+        key, page, focus = shown.key, shown.page, shown.playback.focus
+        plane, across = shown.plane, shown.across
 
         def film(task: Task, path: Path) -> None:
             replay = Controller(task, key, page, result)
-            replay.plane, replay.playback.focus = plane, focus
+            replay.plane, replay.across, replay.playback.focus = plane, across, focus
 
             def write(frames: list[QImage]) -> None:
                 _on_a_thread(partial(write_gif, frames))(task, path)

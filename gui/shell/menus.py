@@ -31,6 +31,7 @@ def menu_bar(window: Window) -> QMenuBar:
     _add(run, _("Run or pause"), lambda: window.tab.transport.toggle(), "F5", "Ctrl+Return")
     _add(run, _("Take one step"), lambda: window.tab.controller.step(), "F6")
     _add(run, _("Stop"), lambda: window.tab.controller.stop(), "Esc")
+    _add(run, _("Keep this run"), lambda: window.tab.controller.keep(), "Ctrl+K")
 
     lessons = bar.addMenu(_("&Lessons"))
     for title, group in LESSONS.items():

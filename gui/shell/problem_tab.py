@@ -11,6 +11,7 @@ from gui.parts.view_tabs import ViewTabs
 from gui.plots.canvas.picture import Picture
 from gui.shell.data_panel import DataPanel
 from gui.shell.note_card import NoteCard
+from gui.shell.run_strip import RunStrip
 from gui.shell.transport import Transport
 from gui.shell.verdict_bar import VerdictBar
 from gui.state.controller import Controller
@@ -32,6 +33,7 @@ class ProblemTab(QSplitter):
 
         self.note = NoteCard(controller)
         self.transport = Transport(controller)
+        self.runs = RunStrip(controller)
         self.picture_row = QSplitter(childrenCollapsible=False, handleWidth=GAP)
         self.picture_tabs = [ViewTabs(controller, views) for _share, views in layout.pictures]
         for view_tabs in self.picture_tabs:
@@ -47,8 +49,10 @@ class ProblemTab(QSplitter):
         self._heights = [100 * layout.height, 100 * (100 - layout.height)]
         self.stage.setSizes(self._heights)
         main = QWidget()
-        main.setLayout(body := column(self.note, self.transport, self.stage, spacing=GAP))
-        body.setStretch(2, 1)
+        main.setLayout(
+            body := column(self.note, self.transport, self.runs, self.stage, spacing=GAP)
+        )
+        body.setStretch(3, 1)
 
         self.addWidget(side)
         self.addWidget(main)

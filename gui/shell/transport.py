@@ -1,4 +1,4 @@
-"""Run, Step and Stop; the timeline; and the speed."""
+"""Run, Step, Stop and Keep; the timeline; and the speed."""
 
 import math
 
@@ -34,6 +34,9 @@ class Transport(QWidget):
         self.step.setIcon(icon("step", look.text))
         self.stop = button(_("Stop"), controller.stop, tip=_("End the run (Esc)"))
         self.stop.setIcon(icon("stop", look.text))
+        tip = _("Pin this run, so that the next is drawn over it (Ctrl+K)")
+        self.keep = button(_("Keep"), controller.keep, tip=tip)
+        self.keep.setIcon(icon("kept", look.text))
         self._icons = {shape: icon(shape, look.on_accent) for shape in ("run", "pause")}
 
         tip = _("Drag to move every view back through the run.")
@@ -52,10 +55,13 @@ class Transport(QWidget):
         self.speed.setCurrentIndex(speeds.index(self._playback.speed))
         self.speed.currentIndexChanged.connect(self._speed_chosen)
 
-        layout = row(self.run, self.step, self.stop, self.timeline, self.position, self.speed)
-        layout.insertSpacing(3, 8)
+        layout = row(
+            self.run, self.step, self.stop, self.keep, self.timeline, self.position, self.speed
+        )
+        layout.insertSpacing(4, 8)
         self.setLayout(layout)
         self._playback.changed.connect(self._show_state)
+        controller.status_changed.connect(self._show_state)
         self._playback.moved.connect(self._show_step)
         self._show_state()
         self._show_step()
@@ -75,6 +81,7 @@ class Transport(QWidget):
         self.run.setText(_("Pause") if playback.is_running else resting)
         self.run.setIcon(self._icons["pause" if playback.is_running else "run"])
         self.stop.setEnabled(playback.is_active)
+        self.keep.setEnabled(bool(self._controller.keepable))
 
     def _show_step(self) -> None:
         step, race, is_running = self._playback.step, self._playback.race, self._playback.is_running

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from engine.core.i18n import _, in_a_row
-from engine.core.wording import cut_short
+from engine.core.wording import cut_short, shortened
 from engine.models.findings import Finding
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
-from engine.optimize.explain.verdict import Verdict
-from gui.look.theme import method_colour, theme
+from engine.optimize.explain.verdict import Verdict, headline_of
+from gui.look.theme import run_colour, theme
 from gui.look.widgets import (
     button,
     column,
@@ -28,8 +28,8 @@ class VerdictBar(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._controller, self._playback = controller, controller.playback
-        tip = _("The method whose verdict and steps are shown.")
-        self.lanes = named(QComboBox(maxVisibleItems=12), _("Method in focus"), tip)
+        tip = _("The run whose verdict and steps are shown.")
+        self.lanes = named(QComboBox(maxVisibleItems=12), _("Run in focus"), tip)
         self.lanes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.lanes.activated.connect(self._playback.set_focus)
         self.headline, self.details = label(role="heading"), label()
@@ -80,6 +80,9 @@ class VerdictBar(QFrame):
             colour = look.warning if mild else look.bad
             if verdict.outcome is Outcome.CONVERGED:  # green only if the model can be trusted too
                 colour = look.warning if findings else look.good
+        elif playback.is_sketch and (frame := playback.frame):
+            ending = frame.lane.ending
+            headline, details = headline_of(frame.lane, ending) if ending else _("Running…"), ""
         elif playback.is_active:
             headline = _("Running…") if playback.is_running else _("Paused.")
             details = _("Drag the timeline to look back, or press Step to go one step at a time.")
@@ -104,10 +107,10 @@ class VerdictBar(QFrame):
     def _list_lanes(self) -> None:
         playback = self._playback
         lanes = playback.race.lanes if playback.race else []
-        self.lanes.setVisible(len(lanes) > 1 and bool(playback.has_run))
+        self.lanes.setVisible(len(lanes) > 1 and (playback.has_run or playback.is_sketch))
         self.lanes.clear()
         for lane in lanes:
-            self.lanes.addItem(icon("dot", method_colour(lane.method.key)), lane.method.name)
+            self.lanes.addItem(icon("dot", run_colour(lane)), shortened(lane.label, 32))
         self.lanes.setCurrentIndex(playback.focus)
 
     def _apply_fix(self) -> None:

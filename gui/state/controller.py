@@ -11,8 +11,11 @@ from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.progress import Progress
 from engine.data.source import Source
+from engine.optimize.methods.registry import AUTO
 from engine.optimize.race import Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.editing import RunList, released
+from engine.optimize.runs.entry import Entry
+from engine.optimize.runs.settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
 from engine.problems.result import Result
@@ -20,9 +23,10 @@ from engine.project.lessons import Lesson
 from engine.project.model import Page
 from gui.state.jobs import Jobs
 from gui.state.playback import Playback
+from gui.state.preparing import Prepared, prepare, sketch
 from gui.state.undo import Undo
 
-Prepared = tuple[Problem[Any], Race]
+Action = Callable[[], None]
 
 
 class Controller(QObject):
@@ -46,6 +50,7 @@ class Controller(QObject):
         self.problem_type = problem_type(key)
         self.page = page or Page.opening(key)
         self.problem: Problem[Any] | None = None  # the latest that could be built
+        self.planned: Race | None = None  # and its race, which may not be in view yet
         self.typing_errors: Sequence[InputError] = ()  # one for each field that cannot be used
         self.problem_error: InputError | None = None
         self.load_error = ""
@@ -54,15 +59,17 @@ class Controller(QObject):
         self._new_rows_source: Source | None = None
         self.is_note_folded = False
         self.plane: tuple[str, ...] = ()  # the two unknowns that the maps show
+        self.across = "steps"  # what curves are drawn against
         self.finding: Any = None  # what one view has worked out for another
         self.playback = Playback(self)
         self.preparing, self.loading = Jobs(self), Jobs(self)
         self.history: Undo[Page] = Undo()
-        self._then: Callable[[], None] | None = None
+        self._then: Action | None = None
         if replayed:
-            self.problem = replayed.problem
+            self.problem, self.planned = replayed.problem, replayed.race
             self.playback.replay(replayed)
         else:
+            self.playback.ended.connect(self._catch_up_with_edits)
             self._prepare()
 
     @property
@@ -94,9 +101,55 @@ class Controller(QObject):
         page = replace(self.page, settings=self.settings.changed(**changes))
         self.show(page, run, "start" if set(changes) == {"start"} else "")
 
+    def sketch(self, changes: dict[str, Any], is_final: bool) -> None:
+        """From a slider. Where that is quick, the whole path is drawn before this returns."""
+        page = replace(self.page, settings=self.settings.changed(**changes))
+        is_ready = not (self.error or self.preparing.busy or self.loading.busy)
+        sketched = (
+            is_ready and self.problem and sketch(self.problem, page, self.playback.finished_lanes)
+        )
+        if not sketched:
+            self.show(page, undo_group="slider")
+            self._then = self.playback.finish if is_final else None
+            return
+        self.history.remember(self.page, "slider")
+        self._take(page)
+        self.problem, self.planned, _result = sketched
+        self.playback.sketch(self.problem, self.planned)
+        self.replaced.emit()
+        self.edited.emit()
+        if is_final:
+            self.playback.finish()
+
+    @property
+    def runs(self) -> RunList:
+        lanes = self.planned.lanes if self.planned else []
+        return RunList(self.settings, [lane.entry for lane in lanes])
+
+    @property
+    def keepable(self) -> list[Entry]:
+        """The finished runs in view that are not kept yet, even if the form has moved on."""
+        result = self.playback.result
+        if result is None or result.problem.settings.runs != self.settings.runs:
+            return []
+        return [run.lane.entry for run in result.runs if run.lane.entry.kept is None]
+
+    def keep(self) -> None:
+        if self.keepable:
+            self.change(self.runs.keeping(self.keepable))
+
+    def start_from(self, start: tuple[float, ...], adds: bool = False, run: bool = True) -> None:
+        """If it `adds` a start, the runs from the present one are kept."""
+        is_listed = adds and self.problem and self.problem.settings.runs == self.settings.runs
+        kept = self.runs.keeping(self.runs.entries) if is_listed else {}
+        methods = {} if self.settings.methods else {"methods": (AUTO,)}
+        self.change({"start": start} | kept | methods, run)
+
     def take_example(self, changes: Mapping[str, Any]) -> None:
         page = self.page.after_lesson()
-        self.show(replace(page, settings=page.settings.changed(**changes)))
+        self.show(
+            replace(page, settings=page.settings.changed(**released(page.settings), **changes))
+        )
 
     def teach(self, lesson: Lesson) -> None:
         self.show_example(Page.teaching(lesson))
@@ -108,10 +161,8 @@ class Controller(QObject):
 
     def show(self, page: Page, run: bool = False, undo_group: str | None = "") -> None:
         self.typing_errors = ()
-        self._turn_to(page, undo_group)
+        self._turn_to(page, undo_group, self.playback.play if run else None)
         self.replaced.emit()
-        if run:
-            self._then = self.playback.play
 
     def attach(self, **parts: Any) -> None:
         """Changes a part of the page that the problem does not depend on. Undo leaves it be."""
@@ -163,6 +214,10 @@ class Controller(QObject):
             self.finding = finding
             self.shared.emit()
 
+    def draw_against(self, across: str) -> None:
+        self.across = across
+        self.playback.moved.emit()
+
     def undo(self) -> None:
         if page := self.history.undo(self.page):
             self.show(page, undo_group=None)
@@ -199,7 +254,7 @@ class Controller(QObject):
             new = page.with_source(read(lambda done: progress(0.9 * done)), kind, keep_choices)
             try:
                 problem = kind(new.settings, new.table, lambda done: progress(0.9 + 0.1 * done))
-                return new, (problem, problem.race())
+                return new, Prepared(problem, problem.race())
             except InputError as error:
                 return new, error
 
@@ -242,7 +297,7 @@ class Controller(QObject):
         self.load_error, self.refused_source, self._then = str(error), source, None
         self.status_changed.emit()
 
-    def _when_current(self, action: Callable[[], None], afresh: bool) -> None:
+    def _when_current(self, action: Action, afresh: bool) -> None:
         self.load_error, self.refused_source = "", None
         self.status_changed.emit()
         if self.typing_errors:
@@ -254,11 +309,11 @@ class Controller(QObject):
         else:
             action()
 
-    def _turn_to(self, page: Page, undo_group: str | None) -> None:
+    def _turn_to(self, page: Page, undo_group: str | None, then: Action | None = None) -> None:
         if undo_group is not None:
             self.history.remember(self.page, undo_group)
         self._take(page)
-        self._prepare()
+        self._prepare(then)
         self.edited.emit()
 
     def _take(self, page: Page) -> None:
@@ -271,25 +326,34 @@ class Controller(QObject):
             self.is_note_folded = False
         self.page, self.load_error, self.refused_source = page, "", None
 
-    def _prepare(self, then: Callable[[], None] | None = None) -> None:
+    def _prepare(self, then: Action | None = None) -> None:
         self._then = then
-        task = partial(_build, self.problem_type, self.problem, self.page)
+        finished, afresh = self.playback.finished_lanes, then is not None
+        task = partial(prepare, self.problem_type, self.problem, self.page, finished, afresh)
         self.preparing.start(task, self._prepared, self._refused, _("Solving…"))
 
     def _prepared(self, prepared: Prepared) -> None:
-        problem, race = prepared
-        self.problem, self.problem_error = problem, None
+        problem, race, result = prepared
+        self.problem, self.planned, self.problem_error = problem, race, None
         if problem.settings != self.settings:
             self.page = replace(self.page, settings=problem.settings)
             self.replaced.emit()
         then, self._then = self._then, None
-        shown = self.playback.problem
-        # After a change of rate or method, the last run stays in view for comparison.
-        if then or not self.playback.has_run or not shown or shown.identity is not problem.identity:
+        if result and then:  # Run was pressed after the work began
+            self._prepare(then)
+            return
+        if result:
+            self.playback.replay(result)
+        elif then or not self.playback.is_worth_keeping(problem, race):
             self.playback.load(problem, race)
         if then:
             then()
         self.status_changed.emit()
+
+    def _catch_up_with_edits(self) -> None:
+        """A run that was only renamed or hidden on its way is not out of date."""
+        if self.is_stale and not (self.error or self.preparing.busy):
+            self._prepare()
 
     def _refused(self, error: InputError) -> None:
         self.problem_error, self._then = error, None
@@ -298,19 +362,3 @@ class Controller(QObject):
 
 def _is_only_copy(page: Page) -> bool:
     return page.source is not None and page.source.is_only_copy
-
-
-def _build(
-    kind: type[Problem[Any]], last: Problem[Any] | None, page: Page, progress: Progress
-) -> Prepared:
-    settings = page.settings
-    while True:
-        try:
-            problem = (last.revised if last else kind)(settings, page.table, progress)
-            return problem, problem.race()
-        except InputError as error:
-            # Values typed for another formula's unknowns are dropped, not held against the user.
-            typed = getattr(settings, error.field) if error.field in ("start", "fixed") else None
-            if not typed or not last or typed != getattr(last.settings, error.field):
-                raise
-            settings = settings.changed(**{error.field: type(typed)()})

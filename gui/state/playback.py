@@ -4,14 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
+from engine.core.arrays import Matrix, Vector
+from engine.optimize.diagnosis.outcome import Outcome
 from engine.optimize.history import Trace
-from engine.optimize.race import Lane, Race
+from engine.optimize.lane import Lane
+from engine.optimize.race import Race
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result, RunResult
-from gui.state.worker import AUTO, Worker
+from gui.state.worker import AUTO, FLAT_OUT, Worker
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,24 @@ class Frame:
     lane: Lane  # the one in focus
     moving: bool  # more frames follow at once, so a view may draw more cheaply
     result: Result | None  # once the race has ended
+    is_sketch: bool = False  # a slider is being dragged, and the next frame has another race
+
+    @cached_property
+    def lanes(self) -> list[Lane]:
+        """Those that are drawn."""
+        return [lane for lane in self.race.lanes if not lane.spec.hidden] or [self.lane]
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def start(self) -> Vector:
+        """The form's, on the map."""
+        return self.problem.mapped.from_user(self.problem.start())
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def starts(self) -> Matrix:
+        """Those of all the runs that are drawn, on the map."""
+        return np.unique([self.problem.on_map(lane, lane.start) for lane in self.lanes], axis=0)
 
     @cached_property
     def standing(self) -> Result:
@@ -41,20 +63,31 @@ class Frame:
     def floor_of(self, lane: Lane) -> float | None:
         """The lowest value of the valley that this lane is in, as far as it is known."""
         if self.result is None:
-            return self.problem.floor
+            is_settled = lane.ending and lane.ending.outcome is Outcome.CONVERGED
+            return (
+                lane.history.lowest
+                if is_settled and lane in self.race.pinned
+                else self.problem.floor
+            )
         return self.problem.floor_at(self.result.runs[self.race.lanes.index(lane)].minimum)
 
+    def step_of(self, lane: Lane) -> float:
+        return self.race.step_of(lane, self.step)
+
     def trace(self, lane: Lane) -> Trace:
-        return lane.history.trace.up_to(self.step)
+        return lane.history.trace.up_to(self.step_of(lane))
+
+    def point(self, lane: Lane) -> Vector:
+        return self.problem.point(lane, self.step_of(lane))
 
     def drawn(self, lane: Lane, step: float) -> Trace:
         """Every kept step for a picture at rest, and enough for the eye while a race moves."""
         trace = lane.history.trace.up_to(step)
-        return trace.sampled(max(600 // len(self.race.lanes), 160)) if self.moving else trace
+        return trace.sampled(max(600 // len(self.lanes), 160)) if self.moving else trace
 
     def path(self, lane: Lane) -> Trace:
-        """The steps to draw on a map, so far. A crowd of methods gets fewer each."""
-        is_in_crowd = lane is not self.lane and len(self.race.lanes) >= 4
+        """The steps to draw on a map, so far. A crowd of runs gets fewer each."""
+        is_in_crowd = lane is not self.lane and len(self.lanes) >= 4
         return self.trace(lane).sampled(160 if is_in_crowd else 400)
 
 
@@ -69,6 +102,7 @@ class Playback(QObject):
 
     moved = Signal()  # the frame changed
     changed = Signal()  # a run began, paused or ended
+    ended = Signal()
 
     def __init__(self, parent: QObject):
         super().__init__(parent)
@@ -79,6 +113,7 @@ class Playback(QObject):
         self.focus = 0
         self.speed = AUTO
         self.has_run = False
+        self.is_sketch = False
         self._worker: Worker | None = None
         self._follows = True  # whether the shown step keeps up with the worker
         self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -97,39 +132,61 @@ class Playback(QObject):
     def frame(self) -> Frame | None:
         if self.problem is None or self.race is None:
             return None
-        lane = self.race.lanes[min(self.focus, len(self.race.lanes) - 1)]
-        return Frame(self.problem, self.race, self.step, lane, self.is_running, self.result)
+        lane, moving = self.race.lanes[self.focus], self.is_running or self.is_sketch
+        return Frame(self.problem, self.race, self.step, lane, moving, self.result, self.is_sketch)
+
+    @property
+    def finished_lanes(self) -> list[Lane]:
+        if self.race is None:
+            return []
+        return self.race.lanes if self.result else self.race.pinned
+
+    def is_worth_keeping(self, problem: Problem[Any], race: Race) -> bool:
+        """After a change of rate or method, the last run stays in view, unless the next pins it."""
+        if not (self.has_run and self.race and self.problem):
+            return False
+        pinned = {lane.history for lane in race.pinned}
+        is_lost = any(lane.history not in pinned for lane in self.race.lanes)
+        return is_lost and self.problem.identity is problem.identity
 
     def load(self, problem: Problem[Any], race: Race) -> None:
         """Shows a race at its start, and forgets the one before."""
-        self.abandon()
-        self.problem, self.race, self.step = problem, race, 0
-        self.focus = self.focus if self.focus < len(race.lanes) else 0
+        self._take(problem, race, 0)
         self._announce()
 
     def replay(self, result: Result) -> None:
         """Shows a race that has already ended."""
-        self.load(result.problem, result.race)
+        self._take(result.problem, result.race, result.step)
         self.has_run, self.result = True, result
+        self._announce()
+
+    def sketch(self, problem: Problem[Any], race: Race) -> None:
+        """Shows a race as far as it has got. `finish` takes it from there."""
+        self._take(problem, race, race.step)
+        self.is_sketch = True
+        self._announce()
 
     def abandon(self) -> None:
         if self._worker:
             self._worker.abandon()
-        self._worker, self.has_run, self.result = None, False, None
+        self._worker, self.has_run, self.result, self.is_sketch = None, False, None, False
         self._clock.stop()
 
-    def play(self, paused: bool = False) -> None:
+    def play(self, paused: bool = False, speed: float | None = None) -> None:
         if self._worker:
             self._worker.paused = paused
         elif self.problem and self.race and not self.has_run:
             self.has_run = True
-            self._worker = Worker(self.problem, self.race, self.speed, paused)
+            self._worker = Worker(self.problem, self.race, speed or self.speed, paused)
             self._worker.on_finished = self._finished
             self._worker.launch()
             # In milliseconds. A crowd takes longer to draw, and the worker must keep its half.
             self._clock.start(18 if len(self.race.lanes) < 5 else 29)
         self._follows = True
         self._announce()
+
+    def finish(self) -> None:
+        self.play(speed=FLAT_OUT)
 
     def pause(self) -> None:
         if self._worker and not self._worker.paused:
@@ -170,6 +227,17 @@ class Playback(QObject):
             self.focus = index
             self._announce()
 
+    def _take(self, problem: Problem[Any], race: Race, step: int) -> None:
+        """The focus stays where it was, unless that run is hidden, or pinned under a new one."""
+        self.abandon()
+        self.problem, self.race, self.step = problem, race, step
+
+        def dullness(place: int) -> tuple[bool, ...]:
+            lane = race.lanes[place]
+            return lane.spec.hidden, lane in race.pinned, place != self.focus
+
+        self.focus = min(range(len(race.lanes)), key=dullness)
+
     def _catch_up(self) -> None:
         assert self._worker and self.race
         with self._worker.giving_way():
@@ -183,10 +251,11 @@ class Playback(QObject):
         assert self._worker and self.race
         worker, self._worker = self._worker, None
         self._clock.stop()
-        self.result = worker.result
+        self.result, self.is_sketch = worker.result, False
         if self._follows:
             self.step = self.race.step
         self._announce()
+        self.ended.emit()
         if worker.error:
             raise worker.error
 

@@ -33,6 +33,7 @@ class Worker(Thread):
         self.speed = speed
         self.paused = paused
         self._problem = problem
+        self._is_costly = any(lane.objective.cost > COSTLY for lane in race.lanes)
         self.is_stopping = False
         self._window_is_free = threading.Event()  # not until it has drawn its first frame
         self._single_steps = threading.Semaphore(0)
@@ -76,7 +77,7 @@ class Worker(Thread):
 
     def _give_way(self) -> None:
         time.sleep(1e-5)  # lets the window's thread in, should it be waiting
-        if self.race.objective.cost < COSTLY:
+        if not self._is_costly:
             self._window_is_free.wait(0.1)
 
     def _steps_a_second(self) -> float:
@@ -88,11 +89,11 @@ class Worker(Thread):
 
     def _rehearse(self) -> float:
         """The number of steps in a short run. Runs repeat exactly, so a hidden one tells."""
-        if self.race.objective.cost > COSTLY:
+        if self._is_costly:
             return math.inf
-        race, began = self._problem.race(), time.perf_counter()
+        race, began = self._problem.planner.race(self.race.pinned), time.perf_counter()
         while not race.finished:
             if time.perf_counter() - began > REHEARSAL or self.is_stopping:
                 return math.inf
             race.sprint()
-        return race.step
+        return max(lane.history.trace.last_step for lane in race.lanes if lane not in race.pinned)

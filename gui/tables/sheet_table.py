@@ -54,7 +54,7 @@ class SheetModel(QAbstractTableModel):
         super().__init__(parent)
         self.sheet = Sheet("", [], [])
         self.digits = digits
-        self.swatches: Mapping[str, str] = {}  # the colour that goes with a method's name
+        self.swatches: Mapping[str, str] = {}  # the colour that goes with a run's label
         self.headings: Collection[int] = ()  # rows in bold
         self.is_numeric: list[bool] = []
         self._rows = 0

@@ -15,8 +15,9 @@ from engine.core.sheet import Sheet
 from engine.core.wording import cut_short
 from engine.optimize.explain.worked_step import worked_step
 from engine.reports import reporter
+from engine.reports.comparison import comparison
 from engine.reports.runs import conclusions, steps_sheet
-from gui.look.theme import method_colour
+from gui.look.theme import run_colour
 from gui.look.widgets import button, column, label, row, scrolling, tell
 from gui.parts.view import View
 from gui.state.controller import Controller
@@ -38,7 +39,10 @@ class TableView(View):
         self.columns = row()
         self.columns.addWidget(self.table, 5)
         self.columns.addWidget(self.panel, 3)
-        self.setLayout(self.columns)
+        self.above = label()
+        self.above.setContentsMargins(8, 2, 8, 0)
+        self.above.hide()
+        self.setLayout(column(self.above, self.columns, spacing=2))
 
     def add_words(self, *parts: QWidget | QLayout) -> None:
         self.words.addLayout(column(*parts, None, spacing=4))
@@ -50,8 +54,9 @@ class TableView(View):
         return self.table.sheet
 
     def show_colours(self, frame: Frame) -> None:
-        methods = [lane.method for lane in frame.race.lanes]
-        self.table.sheet_model.swatches = {m.name: method_colour(m.key) for m in methods}
+        self.table.sheet_model.swatches = {
+            lane.label: run_colour(lane) for lane in frame.race.lanes
+        }
 
 
 class Conclusion(QWidget):
@@ -78,6 +83,7 @@ class ResultsView(TableView):
     def advance(self, frame: Frame) -> None:
         self.show_colours(frame)
         self.table.show_sheet(reporter(frame.problem).results(frame.standing))
+        tell(self.above, comparison(frame.result) if frame.result else "")
         lines = conclusions(frame.problem, frame.run, digits=7)
         self.panel.setVisible(self.has_words())
         for place, conclusion in enumerate(self.conclusions):
@@ -123,7 +129,7 @@ class StepsView(TableView):
             self._listed = listed
             whole = replace(frame.run, trace=lane.history.trace)
             self.table.show_sheet(steps_sheet(problem, whole))
-        place = max(int(self._steps.searchsorted(frame.step, side="right")) - 1, 0)
+        place = max(int(self._steps.searchsorted(frame.step_of(lane), side="right")) - 1, 0)
         if self.table.currentIndex().row() != place:
             with QSignalBlocker(self.table.selectionModel()):
                 self.table.selectRow(place)
@@ -132,10 +138,10 @@ class StepsView(TableView):
                 self.table.scrollTo(self.table.model().index(shown, max(self.table.columnAt(0), 0)))
             self.table.viewport().update()
         step = int(self._steps[place])
-        self.title.setText(_("{method}, step {step:,}").format(method=lane.method.name, step=step))
+        self.title.setText(_("{method}, step {step:,}").format(method=lane.label, step=step))
         self.rule.setText(lane.method.equation)
-        self.sums.setText("\n".join(worked_step(frame.race, lane, problem.names, step)))
-        tell(self.space, problem.working_space)
+        self.sums.setText("\n".join(worked_step(lane, problem.names, step)))
+        tell(self.space, lane.objective.scaling_note())
 
     @property
     def _steps(self) -> Indices:

@@ -12,12 +12,11 @@ from engine.reports.forecast import lag_sheet, scores
 from engine.reports.linear import report
 from gui.form.columns import ColumnEditor
 from gui.form.editors import ChoiceEditor
-from gui.look.widgets import label, row
-from gui.parts.view import View
+from gui.look.widgets import label
 from gui.plots.coefficients import CoefficientPlot
-from gui.plots.progress import GapPlot, HeldOutPlot, ValuePlot
+from gui.plots.progress import GapPlot, HeldOutPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
-from gui.plots.series import AutocorrelationPlot, BatchPlot, RowsSeenPlot, SeriesPlot, forecasting
+from gui.plots.series import AutocorrelationPlot, SeriesPlot, forecasting
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 from gui.tables.analysis import ReportView
@@ -89,12 +88,6 @@ class LagsView(TableView):
             self.advice.setText(message.format(aic=aic, bic=bic))
 
 
-class BatchesView(View):
-    def __init__(self, controller: Controller):
-        super().__init__(controller)
-        self.setLayout(row(BatchPlot(controller), RowsSeenPlot(controller)))
-
-
 LAYOUT = TabLayout(
     pictures=[
         (
@@ -111,6 +104,7 @@ LAYOUT = TabLayout(
                 N_("Training loss"): ValuePlot,
                 N_("Held-out loss"): HeldOutPlot,
                 N_("Progress"): GapPlot,
+                N_("Rate"): SchedulePlot,
             },
         ),
     ],
@@ -118,7 +112,6 @@ LAYOUT = TabLayout(
         N_("Scores"): ScoresView,
         N_("Results"): ResultsView,
         N_("Steps"): StepsView,
-        N_("Batch sizes"): BatchesView,
         N_("Lags"): LagsView,
         N_("Report"): partial(ReportView, report),
         N_("Data"): DataView,

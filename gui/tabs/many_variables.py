@@ -1,7 +1,7 @@
 from engine.core.i18n import N_
 from gui.form.formula import FormulaEditor
 from gui.plots.contour import ContourPlot
-from gui.plots.progress import GapPlot, ValuePlot
+from gui.plots.progress import GapPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.views import ResultsView, StepsView
@@ -11,7 +11,15 @@ LAYOUT = TabLayout(
     pictures=[
         (6, {N_("Contour map"): ContourPlot}),
         (5, {N_("3-D surface"): SurfacePlot}),
-        (5, {N_("Progress"): GapPlot, N_("Value"): ValuePlot, N_("Rate explorer"): RatePlot}),
+        (
+            5,
+            {
+                N_("Progress"): GapPlot,
+                N_("Value"): ValuePlot,
+                N_("Rate"): SchedulePlot,
+                N_("Rate explorer"): RatePlot,
+            },
+        ),
     ],
     tables={N_("Results"): ResultsView, N_("Steps"): StepsView},
     editors={"formula": FormulaEditor},

@@ -13,7 +13,7 @@ from gui.look.widgets import label
 from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Span
 from gui.plots.curve import CurvePlot
-from gui.plots.progress import GapPlot, ValuePlot
+from gui.plots.progress import GapPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.state.controller import Controller
 from gui.state.playback import Frame
@@ -89,7 +89,15 @@ class ResultsBesideSolution(ResultsView):
 LAYOUT = TabLayout(
     pictures=[
         (3, {N_("Function"): SolvedCurve}),
-        (2, {N_("Progress"): GapPlot, N_("Value"): ValuePlot, N_("Rate explorer"): RatePlot}),
+        (
+            2,
+            {
+                N_("Progress"): GapPlot,
+                N_("Value"): ValuePlot,
+                N_("Rate"): SchedulePlot,
+                N_("Rate explorer"): RatePlot,
+            },
+        ),
     ],
     tables={N_("Results"): ResultsBesideSolution, N_("Steps"): StepsView},
     editors={"formula": FormulaEditor},

@@ -7,7 +7,7 @@ from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
 from gui.plots.diagnostics import DiagnosticsView
 from gui.plots.fit import FitPlot
-from gui.plots.progress import GapPlot, ValuePlot
+from gui.plots.progress import GapPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
 from gui.tables.analysis import PredictView, ReportView
@@ -17,7 +17,15 @@ from gui.tabs import TabLayout
 LAYOUT = TabLayout(
     pictures=[
         (1, {N_("Fit"): FitPlot, N_("Contour map"): ContourPlot, N_("3-D surface"): SurfacePlot}),
-        (1, {N_("Loss"): ValuePlot, N_("Progress"): GapPlot, N_("Rate explorer"): RatePlot}),
+        (
+            1,
+            {
+                N_("Loss"): ValuePlot,
+                N_("Progress"): GapPlot,
+                N_("Rate"): SchedulePlot,
+                N_("Rate explorer"): RatePlot,
+            },
+        ),
         (1, {N_("Coefficients"): CoefficientPlot}),
     ],
     tables={

@@ -37,6 +37,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hookspath=[str(RECIPE / "hooks")],
     excludes=UNUSED_MODULES,
+    module_collection_mode={"engine.optimize.methods": "pyz+py"},  # exported scripts quote them
     hiddenimports=[
         *(f"{package}.{key}" for package in BY_TAB for key in TITLES),
         *collect_submodules("chardet"),  # compiled, so that its imports cannot be read

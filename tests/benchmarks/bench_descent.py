@@ -33,6 +33,8 @@ print(peak - start)
 def figures(folder):
     yield full_batch()
     yield mini_batch()
+    yield from batch_growth()
+    yield auto_rates()
     yield from rosenbrock()
     yield from growth()
 
@@ -79,6 +81,40 @@ def mini_batch(steps=50_000):
     return faster("A recorded mini-batch step (30 rows, 2 lags)", ours, peer, "a numpy loop", 4)
 
 
+def batch_growth(steps=100_000):
+    """With the shuffling, and the passes over every row that the record of the loss needs."""
+
+    def step_time(key, rows):
+        x = np.random.default_rng(0).uniform(0, 5, rows)
+        y = 3 * np.exp(-x) + 1 + 0.05 * np.random.default_rng(1).normal(size=rows)
+        count = steps // 5 if key == "curve_fit" else steps
+        problem = build(key, table_of(x=x, y=y), batch=30, rate=0.01, steps=count)
+        return best_time(lambda: problem.race().run(), 2) / count
+
+    for key in ("regression", "curve_fit"):
+        large, small = step_time(key, 1_000_000), step_time(key, 10_000)
+        work = f"A mini-batch step at 1,000,000 rows: {TITLES[key]}"
+        yield slower(work, large, small, "at 10,000 rows", at_most=2)
+
+
+def auto_rates():
+    pages = [
+        (key, Page.opening(key, name).table, Page.opening(key, name).settings.model_dump())
+        for key in TITLES
+        for name in problem_type(key).samples
+    ]
+    pages += [("one_variable", None, each) for each in one_variable.GALLERY.values()]
+    pages += [("many_variables", None, each) for each in many_variables.GALLERY.values()]
+    methods = ["auto", *(key for key, method in METHODS.items() if method.family == "rate")]
+    times = []
+    for (key, table, settings), method in product(pages, methods):
+        # A new problem each time, since one remembers its trials.
+        fresh = (build(key, table, **settings | {"methods": [method]}) for _ in range(2))
+        times.append(min(best_time(problem.race, 1) for problem in fresh))
+    measured = f"{len(times)} pairs of example and method; median {seconds(np.median(times))}"
+    return Figure("Choosing an auto rate, at worst", measured, max(times) * 1e3, "ms", at_most=100)
+
+
 def value(p):
     return (1 - p[0]) ** 2 + 100 * (p[1] - p[0] ** 2) ** 2
 
@@ -118,7 +154,7 @@ def rosenbrock(steps=50_000):
         yield slower("A recorded descent step", ours, best_time(loop) / steps, name, at_most=6)
 
     def explored():
-        return explore(descent.objective, descent.start(), descent.settings)
+        return explore(descent.race().lanes[0])
 
     found, flat = explored(), FLAT * 215.6
 

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -24,6 +24,7 @@ from tests.tables import random_table, table_of
 
 ENDLESS = {"steps": 10**9, "stop": "never"}
 CRAWL = ENDLESS | {"rate": 1e-6}
+RACING = GALLERY["Rosenbrock"] | ENDLESS | {"methods": tuple(METHODS)[:12], "rate": 1e-5}
 
 
 class Watch(QObject):
@@ -75,7 +76,7 @@ def figures(folder):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     configure(QApplication.instance() or QApplication([]))
     window = open_window(folder)
-    for part in (first_openings, endurance, flat_out, handling, waiting, long_table):
+    for part in (first_openings, endurance, flat_out, sliding, handling, waiting, long_table):
         yield from part(window, folder)
     close_window(window)
 
@@ -105,8 +106,7 @@ def first_openings(window, folder):
 def flat_out(window, folder):
     cases = [(key, TITLES[key], None, CRAWL, 50) for key in TITLES if key != "regression"]
     cases.append(("regression", "Regression, 1,000,000 x 20", random_table(10**6, 20), CRAWL, 50))
-    racing = GALLERY["Rosenbrock"] | ENDLESS | {"methods": tuple(METHODS), "rate": 1e-5}
-    cases.append(("many_variables", "Eleven methods", None, racing, 30))
+    cases.append(("many_variables", "Twelve runs", None, RACING, 30))
     stalls, shares, stops, scrubs = [], [], [], []
     for key, name, table, changes, frames in cases:
         tab = use(window, key, table, **changes)
@@ -139,10 +139,35 @@ def flat_out(window, folder):
     yield Figure("Their longest stall", each(in_ms[0]), max(in_ms[0]), "ms", at_most=50)
     work = "The worker's share of its headless speed"
     yield Figure(f"{work}, the six tabs", each(shares[:6], 2), min(shares[:6]), "", at_least=0.5)
-    yield Figure(f"{work}, eleven methods", "", shares[6], "")
+    yield Figure(f"{work}, twelve runs", "", shares[6], "")
     yield Figure("Stop", each(in_ms[1]), max(in_ms[1]), "ms", at_most=100)
     yield Figure("Scrubbing, the six tabs", each(scrubs[:6]), min(scrubs[:6]), "frames/s", 50)
-    yield Figure("Scrubbing, eleven methods", "", scrubs[6], "frames/s", at_least=30)
+    yield Figure("Scrubbing, twelve runs", "", scrubs[6], "frames/s", at_least=30)
+
+
+def sliding(window, folder):
+    """Real drags of the mouse, each of which makes a whole new run."""
+    thousand = GALLERY["Rosenbrock"] | {"steps": 1000, "stop": "never", "rate": 0.001}
+    for name, method in (("rate", "gd"), ("beta", "momentum"), ("rate", "adam")):
+        tab = use(window, "many_variables", **thousand, methods=(method,))
+        slider = getattr(tab.form.lines["rate"].editor, name).slider
+        share = (slider.value() - slider.minimum()) / (slider.maximum() - slider.minimum())
+        grip = QPoint(round(7 + share * (slider.width() - 14)), slider.height() // 2)
+        QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=grip)
+        with Watch(tab.pictures[0]) as watch:
+            for move in range(1, 81):
+                QTest.mouseMove(slider, grip - QPoint(move, 0))
+                pause(0)
+                assert tab.controller.playback.step == 1000
+        QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=grip)
+        settle()
+        watch.frames = min(watch.frames, 80)
+        yield watch.rate(f"Dragging {name}, 1,000 steps of {METHODS[method].name}", 30)
+    use(window, "many_variables", **RACING)
+    window.tab.controller.run()
+    pause(1)
+    window.tab.controller.stop()
+    settle()
 
 
 def handling(window, folder):
@@ -151,7 +176,7 @@ def handling(window, folder):
         for _ in range(100):
             QTest.keyClick(surface, Qt.Key.Key_Left)
             pause(0)
-    yield watch.rate("Turning the surface, with eleven paths", 30)
+    yield watch.rate("Turning the surface, with twelve paths", 30)
 
     changes = np.random.default_rng(0).normal(size=10**6)
     series = show(use(window, "forecast", table_of(p_change=changes)), "Forecast")

@@ -5,7 +5,7 @@ from functools import reduce
 
 import pytest
 
-TOPICS = ["files"]
+TOPICS = ["files", "runs"]
 
 
 def at(found, path):

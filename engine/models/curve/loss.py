@@ -1,7 +1,8 @@
 """The mean squared error of a curve, as an Objective."""
 
+from collections.abc import Callable, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,14 +11,15 @@ from engine.core.progress import unwatched
 from engine.models.curve.curve import Curve, finite_or_zero, lengths
 from engine.models.curve.result import CurveFit
 from engine.models.curve.solver import Candidate
-from engine.optimize.objective import Objective
+from engine.models.mean_square import GATHERED, MeanSquare
+from engine.optimize.batches import Batches
 
 _MANY_ROWS = 2000  # past this, looking a point up is far cheaper than evaluating it again
 _MOST_BENT = 20  # with more parameters than this, the Hessian is Gauss-Newton's
 _FAINT = 0.1  # fainter directions are not stretched in full: the curve bends before they pay
 
 
-class CurveLoss(Objective):
+class CurveLoss(MeanSquare):
     """A function of the free parameters. It reads the fit's rows and start, never its answer.
 
     With scaling, the start is the origin, and near it a unit step in any direction moves the
@@ -27,35 +29,58 @@ class CurveLoss(Objective):
     precision = 1e-10
 
     @np.errstate(all="ignore")
-    def __init__(self, fit: CurveFit, scaling: bool = True, half: bool = False):
+    def __init__(
+        self, fit: CurveFit, scaling: bool = True, half: bool = False, start: Sequence[float] = ()
+    ):
         curve, count = fit.curve, len(fit.curve.free)
-        self._held, self._weight = fit.start, 0.5 if half else 1.0
+        super().__init__(len(curve), scaling, half)
+        self._held = first = fit.complete(np.array(start)) if start else fit.start
         self._use(curve)
         self._origin: Vector = np.zeros(count)
         self._axes: Matrix = np.eye(count)
         self._tilt: Matrix = np.zeros((count, count))
         self._sample = sample = curve.sample(_MANY_ROWS // 2, np.random.default_rng(0))
-        candidate = Candidate.at(sample, fit.start, unwatched)
+        candidate = Candidate.at(sample, first, unwatched)
         size = float(sample.y.std()) or 1.0
         self.sizes = size * np.sqrt(len(sample)) / candidate.scales
         if scaling:
-            self._origin = fit.start[curve.free]
+            self._origin = first[curve.free]
             self._tilt = self._exponential_tilt(sample.inputs)
             jacobian = candidate.triangle[:, :-1] @ self._stretch(np.zeros(count))
             self._axes = _whitening(jacobian / np.sqrt(len(sample)))
         self.scaling = self._origin, self._axes, self._tilt  # all that `to_user` is made of
-        self.start = self.from_user(fit.start[curve.free])
+        self.start = self.from_user(first[curve.free])
 
     def _use(self, curve: Curve) -> None:
         self._curve, self._factor = curve, self._weight / len(curve)
-        self.cost = 25 + 3 * len(curve.free) + 0.004 * len(curve) * (len(curve.free) + 1)
+        self.cost = self.batch_cost(len(curve))
         self._remembered = lru_cache(maxsize=256)(self._evaluate)
 
     def on_sample(self) -> "CurveLoss":
         """The same loss in the same space, on few enough rows to draw a map of."""
+        return self if self._curve is self._sample else self._sketch
+
+    @cached_property
+    def _sketch(self) -> "CurveLoss":
         sketch = copy(self)
         sketch._use(self._sample)
         return sketch
+
+    def batch_cost(self, size: int) -> float:
+        return 25 + 3 * len(self._curve.free) + 0.004 * size * (len(self._curve.free) + 1)
+
+    def batch_gradient(self, batches: Batches) -> Callable[[Vector], Vector]:
+        curve, blocks = self._curve, batches.blocks(max(1, GATHERED // batches.size))
+        drawn = (rows[:length] for block in blocks for rows, length in zip(*block, strict=True))
+
+        def gradient(x: Vector) -> Vector:
+            rows, point = next(drawn), self._complete(x[None])
+            inputs = [column[rows] for column in curve.inputs]
+            system = curve.system(point[0], inputs, curve.y[rows], curve.free)
+            pull = system[:-1] @ system[-1] * (self._weight / len(rows))
+            return self._chained(x, point[0], pull)
+
+        return gradient
 
     def to_user(self, points: Matrix) -> Matrix:
         moves = points @ self._axes.T
@@ -121,9 +146,14 @@ class CurveLoss(Objective):
         for chosen, parameters, inputs, y in curve.tiles(complete, unwatched):
             system = curve.system(parameters, inputs, y, curve.free)
             sums[chosen] += np.matvec(system, system[..., -1, :])
-        pull, growth = sums[:, :-1], np.exp(points @ self._axes.T @ self._tilt.T)
-        pull = pull * growth + (pull * complete[:, curve.free]) @ self._tilt
-        return self._factor * np.column_stack([sums[:, -1], -2 * pull @ self._axes])
+        gradients = self._chained(points, complete, sums[:, :-1])
+        return self._factor * np.column_stack([sums[:, -1], gradients])
+
+    def _chained(self, points: Matrix, complete: Matrix, pull: Matrix) -> Matrix:
+        """The gradient of the squares, from Σ residual·∂model/∂parameter, through the scaling."""
+        growth = np.exp(points @ self._axes.T @ self._tilt.T)
+        pull = pull * growth + (pull * complete[..., self._curve.free]) @ self._tilt
+        return -2 * pull @ self._axes
 
     def _stretch(self, x: Vector) -> Matrix:
         """The derivative of the parameters in the moves along the axes."""

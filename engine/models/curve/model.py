@@ -1,5 +1,7 @@
 """A typed formula with parameters, as a Model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.core.arrays import Vector
@@ -15,6 +17,8 @@ from engine.models.predictions import Predictions
 class CurveModel(Model):
     """ŷ = f(inputs, parameters). Its unknowns are the parameters that are not held."""
 
+    scales_at_start = True
+
     def __init__(self, fit: CurveFit, text: str):
         formula = fit.curve.model
         self.fit, self._text, self._variance = fit, text, float(fit.y.var())
@@ -28,8 +32,8 @@ class CurveModel(Model):
         only = (fit.input_labels[0], self._drawn[0]) if len(self.inputs) == 1 else ("", None)
         self.points = Points(fit.rows[rows], formula.target_name, fit.y[rows], *only)
 
-    def loss(self, scaling: bool, half: bool, batch: int | None = None) -> CurveLoss:
-        return CurveLoss(self.fit, scaling, half)
+    def loss(self, scaling: bool, half: bool, start: Sequence[float] = ()) -> CurveLoss:
+        return CurveLoss(self.fit, scaling, half, start)
 
     def fitted(self, point: Vector) -> Vector:
         return self.fit.predict(point, self._drawn)

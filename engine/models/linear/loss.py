@@ -9,14 +9,12 @@ from engine.core.arrays import Matrix, Vector
 from engine.core.progress import Progress, unwatched
 from engine.models.linear.design import Design
 from engine.models.linear.solution import triangle_of
+from engine.models.mean_square import GATHERED, MeanSquare
 from engine.models.moments import blocks
-from engine.optimize.curvature import stiffness_at
-from engine.optimize.objective import Objective
-
-GATHERED = 1 << 16  # numbers drawn from the table at a time, for many mini-batches
+from engine.optimize.batches import Batches
 
 
-class LinearLoss(Objective):
+class LinearLoss(MeanSquare):
     """The loss L(b) = mean((Xb − y)²), whose gradient is Hb − p, with H = 2·XᵀX/n and p = 2·Xᵀy/n.
 
     H and p come from the design's moments, so a full-batch step never touches the rows.
@@ -25,11 +23,10 @@ class LinearLoss(Objective):
 
     is_quadratic = True
 
-    def __init__(self, design: Design, scaling: bool, half: bool, batch: int | None = None):
+    def __init__(self, design: Design, scaling: bool, half: bool):
         moments, lead = design.moments, int(design.intercept)
         self._design = design
-        self._factor = 0.5 if half else 1.0
-        self.batch = batch if batch and batch < moments.count else None
+        super().__init__(moments.count, scaling, half)
 
         # From here on, the intercept is a column of ones.
         means = np.concatenate([np.ones(lead), moments.means[:-1]])
@@ -43,15 +40,15 @@ class LinearLoss(Objective):
         means, spreads = (means - self._shift) / self._scale, spreads / self._scale
 
         covariance = correlation[:-1, :-1] * np.outer(spreads, spreads)
-        self._hessian = 2 * self._factor * (covariance + np.outer(means, means))
-        self._pull = 2 * self._factor * (correlation[:-1, -1] * spreads * y_spread + means * y_mean)
+        self._hessian = 2 * self._weight * (covariance + np.outer(means, means))
+        self._pull = 2 * self._weight * (correlation[:-1, -1] * spreads * y_spread + means * y_mean)
 
         # The loss as a sum of squares, which rounding can never make negative.
         weights, axes = np.linalg.eigh(correlation)
-        root = np.sqrt(self._factor * np.maximum(weights, 0))[:, None] * axes.T
-        self._rows = np.vstack([root[:, :-1] * spreads, np.sqrt(self._factor) * means])
-        self._wanted = np.append(root[:, -1] * y_spread, np.sqrt(self._factor) * y_mean)
-        self.cost = 1 + len(means) * (len(means) / 2000 + (self.batch or 0) / 200)
+        root = np.sqrt(self._weight * np.maximum(weights, 0))[:, None] * axes.T
+        self._rows = np.vstack([root[:, :-1] * spreads, np.sqrt(self._weight) * means])
+        self._wanted = np.append(root[:, -1] * y_spread, np.sqrt(self._weight) * y_mean)
+        self.cost = 1 + len(means) ** 2 / 2000
 
     def value(self, x: Vector) -> float:
         misses = self._rows.dot(x) - self._wanted
@@ -70,19 +67,17 @@ class LinearLoss(Objective):
     def gradients(self, points: Matrix) -> Matrix:
         return points @ self._hessian - self._pull
 
-    def batch_gradient(self, random: np.random.Generator) -> Callable[[Vector], Vector]:
-        batches = self._batches(random, self.batch or 1)
+    def batch_gradient(self, batches: Batches) -> Callable[[Vector], Vector]:
+        gathered = self._gathered(batches)
 
         def gradient(x: Vector) -> Vector:
-            rows, y = next(batches)
+            rows, y = next(gathered)
             return (rows.dot(x) - y).dot(rows)
 
         return gradient
 
-    def batch_curvature(self, x: Vector) -> float:
-        stiffness = stiffness_at(self, x)
-        luck = 3 * float(np.trace(self._hessian)) / (self.batch or 1)  # a batch of outliers
-        return (stiffness.greatest if stiffness else 0.0) + luck
+    def batch_cost(self, size: int) -> float:
+        return self.cost + len(self._scale) * size / 200
 
     def to_user(self, points: Matrix) -> Matrix:
         coefficients = points / self._scale
@@ -94,19 +89,18 @@ class LinearLoss(Objective):
         scaled[..., 0] += points @ self._shift
         return scaled
 
-    def _batches(self, random: np.random.Generator, size: int) -> Iterator[tuple[Matrix, Vector]]:
-        """Rows drawn with replacement, weighted so that the gradient needs no further factor."""
+    def _gathered(self, batches: Batches) -> Iterator[tuple[Matrix, Vector]]:
+        """Each batch's rows, weighted so that the gradient needs no further factor."""
         design, lead, terms = self._design, int(self._design.intercept), len(self._scale)
-        count = max(1, GATHERED // (size * terms))
-        weight = np.sqrt(2 * self._factor / size)
-        shift, scale = self._shift[lead:, None], weight / self._scale[lead:, None]
-        while True:
-            drawn = random.integers(len(design.y), size=count * size)
-            columns = np.full((terms, len(drawn)), weight)
-            columns[lead:] = (design.matrix(drawn).T - shift) * scale
-            rows = np.ascontiguousarray(columns.reshape(terms, count, size).swapaxes(0, 1))
-            y = weight * design.y[drawn].reshape(count, size)
-            yield from zip(rows.swapaxes(1, 2), y, strict=True)
+        shift, scale = self._shift[lead:, None, None], self._scale[lead:, None, None]
+        for drawn, lengths in batches.blocks(max(1, GATHERED // (batches.size * terms))):
+            is_used = np.arange(batches.size) < lengths[:, None]
+            weights = is_used * np.sqrt(2 * self._weight / lengths[:, None])
+            rows = np.empty((len(drawn), terms, batches.size))
+            columns = rows.swapaxes(0, 1)
+            columns[:lead] = weights
+            columns[lead:] = (np.moveaxis(design.matrix(drawn), -1, 0) - shift) / scale * weights
+            yield from zip(rows.swapaxes(1, 2), weights * design.y[drawn], strict=True)
 
 
 class MeanSquaredError:

@@ -1,5 +1,7 @@
 """A weighted sum of terms, as a Model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.core.arrays import Vector
@@ -42,8 +44,8 @@ class LinearModel(Model):
     def names(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(self.design.terms)  # asked anew each time, since they follow the language
 
-    def loss(self, scaling: bool, half: bool, batch: int | None = None) -> LinearLoss:
-        return LinearLoss(self.design, scaling, half, batch)
+    def loss(self, scaling: bool, half: bool, start: Sequence[float] = ()) -> LinearLoss:
+        return LinearLoss(self.design, scaling, half)
 
     def fitted(self, point: Vector) -> Vector:
         lead = int(self.design.intercept)

@@ -79,13 +79,13 @@ def diagnose(
     reason: StopReason,
     recent: Trace,
     x: Vector,
-    typed: bool,
+    given: bool,
     exact: Vector | None,
 ) -> Ending:
     """Tries each explanation of an ending, from the plainest to the vaguest.
 
-    `recent` is the last few consecutive steps, and x the answer. `typed` says that the rate is the
-    user's, which alone can overshoot. `exact` is the only minimum, where one is known.
+    `recent` is the last few consecutive steps, and x the answer. `given` says that the method obeys
+    a rate, and so can overshoot. `exact` is the only minimum, where one is known.
     """
     if reason is StopReason.STOPPED:
         return Ending(Cause.INTERRUPTED)
@@ -95,13 +95,13 @@ def diagnose(
     if checks.is_at_pole(x):
         return Ending(Cause.BOTTOMLESS)
     if reason is StopReason.UNDEFINED:  # the tip of a cone has no gradient to go on with
-        return _in_a_corner(checks, x) or Ending(_why_undefined(recent, typed))
+        return _in_a_corner(checks, x) or Ending(_why_undefined(recent, given))
     error = checks.gap(x) if exact is None else checks.error(checks.objective.to_user(x), exact)
-    is_near = error <= _near_enough(reason, can_blame_rounding=not typed and exact is None)
+    is_near = error <= _near_enough(reason, can_blame_rounding=not given and exact is None)
     return (
         (is_near and _at_a_stationary_point(checks, x, error))
         or _in_a_corner(checks, x)
-        or Ending(_why_unfinished(checks, reason, recent, x, typed), error)
+        or Ending(_why_unfinished(checks, reason, recent, x, given), error)
     )
 
 
@@ -123,20 +123,20 @@ def _in_a_corner(checks: LocalChecks, x: Vector) -> Ending | None:
     return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if checks.is_lowest_corner(x) else None
 
 
-def _why_undefined(recent: Trace, typed: bool) -> Cause:
+def _why_undefined(recent: Trace, given: bool) -> Cause:
     if not recent.last_step and not np.isfinite(recent.slopes[0]):
         return Cause.BAD_START
-    if not typed:
+    if not given:
         return Cause.DOMAIN_EDGE
     return Cause.OVERSHOOT if _grows(recent) else Cause.LEFT_DOMAIN
 
 
 def _why_unfinished(
-    checks: LocalChecks, reason: StopReason, recent: Trace, x: Vector, typed: bool
+    checks: LocalChecks, reason: StopReason, recent: Trace, x: Vector, given: bool
 ) -> Cause:
-    if typed and _grows(recent):
+    if given and _grows(recent):
         return Cause.OVERSHOOT
-    if typed and _bounces(recent, reason is StopReason.STUCK):
+    if given and _bounces(recent, reason is StopReason.STUCK):
         return Cause.BOUNCING
     if checks.falls_forever(x):
         return Cause.BOTTOMLESS

@@ -8,7 +8,7 @@ from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis.local_checks import LocalChecks
 from engine.optimize.history import Trace
 from engine.optimize.precision import LAST_DIGIT
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.spec import Limits
 
 BLOWN_UP = 1e9  # times the size of the first value
 RAN_AWAY = 1e100  # times the size of the start
@@ -38,14 +38,12 @@ class Referee:
     would. Since it costs a Hessian, it is asked only when the slope or a lull suggests it.
     """
 
-    def __init__(
-        self, checks: LocalChecks, settings: RunSettings, start: Trace, noisy: bool, typed: bool
-    ):
-        """A `noisy` run may idle for long and still improve. Only a `typed` rate can blow up."""
-        self._terrain, self._settings, self._noisy = checks, settings, noisy
+    def __init__(self, checks: LocalChecks, limits: Limits, start: Trace, noisy: bool, given: bool):
+        """A `noisy` run may idle for long and still improve. Only a `given` rate can blow up."""
+        self._checks, self._limits, self._noisy = checks, limits, noisy
         value, slope = start.values[0], start.slopes[0]
         length = max(usual_length(start.points[0]), 1.0)
-        self._ceiling = value + BLOWN_UP * (abs(value) + slope * length) if typed else np.inf
+        self._ceiling = value + BLOWN_UP * (abs(value) + slope * length) if given else np.inf
         self._horizon = RAN_AWAY * length
         self._last_value = self._lowest_value = value
         self._lowest_slope = slope
@@ -69,13 +67,13 @@ class Referee:
             tests = [(block.values > self._ceiling, StopReason.BLEW_UP), (far, StopReason.RAN_AWAY)]
             tests.append((self._meets_rule(block), StopReason.RULE))
             ends += [(int(met.argmax()) + 1, reason) for met, reason in tests if met.any()]
-            may_rest = self._settings.stop != "never" and not wandering
+            may_rest = self._limits.stop != "never" and not wandering
             if may_rest and (rest := self._comes_to_rest(block)):
                 ends.append(rest)
         return min(reversed(ends), key=lambda end: end[0], default=None)
 
     def _meets_rule(self, block: Trace) -> np.ndarray:
-        stop, tolerance = self._settings.stop, self._settings.tolerance
+        stop, tolerance = self._limits.stop, self._limits.tolerance
         if stop == "gradient" and tolerance is not None:
             return block.slopes <= tolerance
         if stop != "change":
@@ -88,7 +86,7 @@ class Referee:
 
     def _comes_to_rest(self, block: Trace) -> tuple[int, StopReason] | None:
         idle = self._idle_steps(block)
-        watches_slope = self._settings.stop == "gradient" and self._settings.tolerance is None
+        watches_slope = self._limits.stop == "gradient" and self._limits.tolerance is None
         worth_a_look = idle == LULL
         if not self._noisy:
             worth_a_look |= idle >= np.maximum(PATIENCE, block.steps // 4)
@@ -101,14 +99,14 @@ class Referee:
             if not candidates.any():
                 break
             at += int(candidates.argmax())
-            gap, precision = self._terrain.gap(block.points[at]), self._terrain.objective.precision
+            gap, precision = self._checks.gap(block.points[at]), self._checks.objective.precision
             # A long run settles for two digits fewer, which rounding may never let it reach.
             enough = AT_REST if worth_a_look[at] else precision * (100 if now_and_then[at] else 1)
             if gap <= enough:
                 return at + 1, StopReason.ARRIVED
             # The slope never flattens in a corner, and steps there can shrink without end.
             may_be_corner = now_and_then[at] and gap > NOT_SMOOTH
-            if may_be_corner and self._terrain.is_lowest_corner(block.points[at]):
+            if may_be_corner and self._checks.is_lowest_corner(block.points[at]):
                 return at + 1, StopReason.ARRIVED
             if worth_a_look[at] and idle[at] > LULL:
                 return at + 1, StopReason.STUCK

@@ -1,20 +1,19 @@
-"""Runs one method at many learning rates at once: each rate is a row of one array."""
+"""How one method fares at many learning rates, all run at once."""
 
 from dataclasses import dataclass
-from itertools import pairwise, repeat
-from typing import cast
+from itertools import pairwise
 
 import numpy as np
 
 from engine.core.arrays import Vector
 from engine.core.progress import Progress, unwatched
 from engine.optimize.curvature import distance_to_go, stiffness_at, usual_length
-from engine.optimize.explain.trial_runs import minimum_from
-from engine.optimize.methods.probe import Probe
+from engine.optimize.lane import Lane
 from engine.optimize.methods.registry import METHODS, PLAIN, Method
 from engine.optimize.objective import Objective
+from engine.optimize.planning.trial_runs import RowProbe, minimum_from
 from engine.optimize.precision import VALUE_NOISE
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.runs.spec import RunSpec
 
 RATES = 200
 FLAT = 1e-6  # of the first slope
@@ -47,38 +46,29 @@ class RateSweep:
         return [(str(kinds[a]), bounds[a], bounds[b]) for a, b in pairwise(edges)]
 
 
-class _Rows(Probe):
-    """The update rules work element by element, so they take rows of points unchanged."""
-
-    def gradient(self, x: Vector) -> Vector:
-        self.latest = self.objective.gradients(x)
-        return self.latest
-
-
-def explored_method(settings: RunSettings) -> Method:
-    """The first chosen one that takes a learning rate."""
-    return next((METHODS[k] for k in settings.methods if METHODS[k].family == "rate"), PLAIN)
+def explored_run(lane: Lane) -> RunSpec:
+    """The lane's own method if it takes a learning rate, and otherwise plain descent."""
+    if lane.method.family != "rate":
+        return RunSpec(method=PLAIN.key)
+    return RunSpec(method=lane.method.key, tuning=lane.spec.tuning)
 
 
 @np.errstate(all="ignore")
-def explore(
-    objective: Objective, start: Vector, settings: RunSettings, progress: Progress = unwatched
-) -> RateSweep:
+def explore(lane: Lane, progress: Progress = unwatched) -> RateSweep:
     """Counts, at each rate, the steps until the slope stays below FLAT of its first size.
 
     It always uses the full batch.
     """
-    objective, method = objective.on_sample(), explored_method(settings)
+    objective, start, spec = lane.objective.on_sample(), lane.start, explored_run(lane)
+    method = METHODS[spec.method]
     rates = _rates_to_try(objective, start, method)
     limit = int(np.clip(EFFORT / (RATES * objective.cost), 50, 5000))
-    probe = _Rows(objective, settings.seed, limit)
-    starts, tuning = np.tile(start, (RATES, 1)), settings.tuning_of(method.key)
-    column = cast(float, rates[:, None])
-    walk = method.rule(probe, np.asfortranarray(starts), tuning, repeat(column))
+    probe = RowProbe(objective, limit)
+    walk = probe.side_by_side(method, spec.tuning, start, rates)
     flat = FLAT * np.abs(objective.gradient(start)).max()
     # Counted to the last steep place, since momentum passes through flat ones on its way.
     steps = np.zeros(RATES)
-    x = previous = starts
+    x = previous = start
     for done in range(0, limit, CHUNK):
         progress(done / limit)
         gradients = []
@@ -100,8 +90,9 @@ def explore(
 
 
 def _rates_to_try(objective: Objective, start: Vector, method: Method) -> Vector:
-    if method.rate_is_length:
-        return distance_to_go(objective, start) * np.logspace(-4, 2, RATES)
+    if method.rate_unit != "curvature":
+        unit = distance_to_go(objective, start) if method.rate_unit == "length" else 10.0
+        return unit * np.logspace(-4, 2, RATES)
     minimum = None if objective.is_plain else minimum_from(objective, start)
     places = [start] if minimum is None else [start, minimum]
     limits = [s.stable_rate for x in places if (s := stiffness_at(objective, x))]

@@ -2,35 +2,28 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import Vector
 from engine.core.i18n import N_, _, counted, in_a_row
 from engine.core.numerals import apart, rounded
-from engine.optimize.curvature import Stiffness, stiffness_at
+from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
 from engine.optimize.diagnosis.stationary_kinds import Shape
-from engine.optimize.explain.trial_runs import better_start, minimum_from
-from engine.optimize.methods.registry import NEWTON, PLAIN
+from engine.optimize.explain import fixes
+from engine.optimize.explain.fixes import FULL_RUN, NARROW, Fix, point_text
+from engine.optimize.lane import Lane
+from engine.optimize.methods.registry import AUTO, PLAIN
+from engine.optimize.planning.auto_rate import deciding_stiffness
+from engine.optimize.planning.trial_runs import minimum_from
 from engine.optimize.precision import LAST_DIGIT
-from engine.optimize.race import Lane, Race
 
 CLOSE = 1e-3  # the relative error at which a run that is too slow is at least close
 FAR_OFF = 0.1  # and that at which it has hardly begun
-FLATTENED = 1e-9  # of the curvature at the start; a minimum with less, as of x⁴, limits no rate
-NARROW = 1000  # past this condition number, no fixed rate is a good one
+DIED_AWAY = 1e-3  # of a schedule's greatest rate
 BEYOND_TELLING = 1e30  # steps; an estimate past this only says that the curvature is zero
-FULL_RUN = {"steps": None, "stop": "gradient", "tolerance": None}
 
-
-@dataclass(frozen=True)
-class Fix:
-    """A button that changes the settings so that the run would succeed."""
-
-    label: str
-    changes: dict[str, Any]  # to the problem's settings
+Explanation = tuple[list[str], Fix | None]
 
 
 @dataclass(frozen=True)
@@ -82,162 +75,155 @@ def digits_of(error: float) -> int:
     return 15 if error <= LAST_DIGIT else max(0, math.floor(-math.log10(min(error, 1.0))))
 
 
-def point_text(point: Vector) -> str:
-    numbers = ", ".join(rounded(value, 6) for value in point[:6])
-    return numbers if len(point) == 1 else f"({numbers}{', …' * (len(point) > 6)})"
+@np.errstate(all="ignore")
+def judge(lane: Lane, ending: Ending) -> Verdict:
+    """The verdict that any problem can give, from the run and the objective alone."""
+    details, fix = _of_pure_newton(lane, ending) or _explain(lane, ending)
+    return Verdict(ending.outcome, headline_of(lane, ending), tuple(details), fix)
 
 
 @np.errstate(all="ignore")
-def judge(race: Race, lane: Lane, ending: Ending) -> Verdict:
-    """The verdict that any problem can give, from the run and the objective alone."""
+def headline_of(lane: Lane, ending: Ending) -> str:
     steps = counted("{count:,} step", "{count:,} steps", lane.history.trace.last_step)
     headline = _(_HEADLINES[ending.cause])
     if ending.cause is Cause.SLOW and (_is_hovering(lane) or ending.error < CLOSE):
         headline = _("Close, but not converged after {steps}.")
-    headline = headline.format(steps=steps)
-    details, fix = _explain(race, lane, ending)
-    return Verdict(ending.outcome, headline, tuple(details), fix)
+    return headline.format(steps=steps)
 
 
-def _explain(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | None]:
+def _of_pure_newton(lane: Lane, ending: Ending) -> Explanation | None:
+    """Its failures are its own, wherever a search from the same start finds a minimum."""
+    is_pure = lane.method.uses_hessian and lane.spec.rate
+    if not is_pure or ending.cause in (Cause.MINIMUM, Cause.INTERRUPTED, Cause.SLOW):
+        return None
+    if minimum_from(lane.objective, lane.start) is None:
+        return None
+    place = (
+        [_(_SHAPES[ending.shape])] if ending.cause is Cause.FALSE_BOTTOM and ending.shape else []
+    )
+    reason = _(
+        "Pure Newton jumps to where the local parabola is level. That may be a peak, or very far "
+        "off where the curvature is slight."
+    )
+    return [*place, reason], Fix(_("Let Newton check its steps"), fixes.auto_rate().changes)
+
+
+def _explain(lane: Lane, ending: Ending) -> Explanation:
     match ending.cause:
         case Cause.MINIMUM | Cause.INTERRUPTED:
             return [], None
         case Cause.FALSE_BOTTOM:
-            return [_(_SHAPES[ending.shape or Shape.PLATEAU])], _move_start(race)
+            return [_(_SHAPES[ending.shape or Shape.PLATEAU])], fixes.moved_start(lane)
         case Cause.BAD_START:
-            return [_("Start where it has a finite value and slope.")], _move_start(race)
-        case Cause.BOTTOMLESS if (passed := minimum_from(race.objective, race.start)) is not None:
+            return [_("Start where it has a finite value and slope.")], fixes.moved_start(lane)
+        case Cause.BOTTOMLESS if (passed := minimum_from(lane.objective, lane.start)) is not None:
             reason = _("Its steps were so long that they carried it past the minimum at {point}.")
-            safer = FULL_RUN | race.settings.rate_change(PLAIN.key, None)
-            safer["methods"] = (PLAIN.key,)
-            point = point_text(race.objective.to_user(passed))
-            return [reason.format(point=point)], Fix(_("Use plain descent on auto"), safer)
+            point = point_text(lane.objective.to_user(passed))
+            return [reason.format(point=point)], fixes.adaptive_descent()
         case Cause.BOTTOMLESS:
-            return [_("It keeps falling, so no learning rate can help.")], _move_start(race, True)
+            reason = _("It keeps falling, so no learning rate can help.")
+            return [reason], fixes.moved_start(lane, True)
         case Cause.DOMAIN_EDGE:
             reason = _("The function falls right up to where it stops being defined.")
-            return [reason], _move_start(race, True)
+            return [reason], fixes.moved_start(lane, True)
         case Cause.LEFT_DOMAIN:
-            reason = _("A step landed where the function is not defined. The auto rate backs off.")
-            return [reason], _auto_rate(race, lane)
+            reason = _("A step was so long that it landed where the function is not defined.")
+            return [reason], fixes.better_rate(lane)
         case Cause.LOOSE_RULE:
             reason = _("The tolerance was met while the minimum was still some way off.")
-            if lane.typed_rate and ending.error > FAR_OFF:  # its steps were too short to notice
-                return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
+            if not lane.entry.is_auto and ending.error > FAR_OFF:  # steps too short to notice
+                return [reason, *rate_advice(lane)], fixes.better_rate(lane)
             return [reason], Fix(_("Use the automatic stopping rule"), FULL_RUN)
-        case Cause.OVERSHOOT if lane.batched:
-            reason = _("The rate is too large for batches of this size, so each step overshoots.")
-            return [reason, *rate_advice(race, lane)], _auto_rate(race, lane)
         case Cause.OVERSHOOT:
             reason = _("The rate is too large: each step overshoots by more than the last.")
-            return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
+            if lane.spec.batch:
+                reason = _(
+                    "The rate is too large for batches of this size, so each step overshoots."
+                )
+            return [reason, *rate_advice(lane)], fixes.better_rate(lane)
     if _is_hovering(lane):
-        return _batch_noise(race, lane)
+        return _batch_noise(lane)
+    if fix := fixes.without_weight_decay(lane):
+        return [_("Weight decay pulls towards zero, and holds it short of the minimum.")], fix
     if ending.cause is Cause.BOUNCING:
         reason = _("The steps are too long, so they jump to and fro across the minimum.")
-        return [reason, *rate_advice(race, lane)], _better_rate(race, lane)
-    return _slowness(race, lane, ending)
+        if lane.method.rate_unit != "curvature" and lane.constant_rate:
+            reason = _(
+                "This method's steps do not shrink with the slope, so at a constant rate they "
+                "jump to and fro across the minimum."
+            )
+        return [reason, *rate_advice(lane)], fixes.better_rate(lane)
+    return _slowness(lane, ending)
 
 
 def _is_hovering(lane: Lane) -> bool:
     """Whether mini-batch noise, rather than distance, is what keeps a run from the minimum."""
     values = lane.history.trace.values
     late = np.array_split(values[-max(len(values) // 4, 8) :], 2)
-    return lane.batched and bool(late[0].mean() - late[-1].mean() < 3 * late[-1].std())
+    return bool(lane.spec.batch and late[0].mean() - late[-1].mean() < 3 * late[-1].std())
 
 
-def _batch_noise(race: Race, lane: Lane) -> tuple[list[str], Fix | None]:
-    if lane.typed_rate:
+def _batch_noise(lane: Lane) -> Explanation:
+    if lane.constant_rate:
         reason = _("Each mini-batch pulls a different way, so a fixed rate never settles.")
-        return [reason], _auto_rate(race, lane)
+        return [reason], fixes.auto_rate()
     reason = _(
         "The rate decays so that the batches' noise averages out, "
         "but each further digit takes a hundred times the steps."
     )
-    return [reason], Fix(_("Use the full batch"), {"batch": None, "steps": None})
+    return [reason], fixes.full_batch()
 
 
-def _slowness(race: Race, lane: Lane, ending: Ending) -> tuple[list[str], Fix | None]:
-    method, rate = lane.method, lane.typed_rate
-    stiffness = stiffness_at(race.objective, lane.answer().points[-1])
-    details = []
-    if method.family == "chance":
-        details.append(_("Random tries seldom land lower once the minimum is near."))
-    elif stiffness and NARROW < stiffness.condition < 1 / LAST_DIGIT:
-        message = _("The valley is long and narrow (condition number {condition}).")
-        details.append(message.format(condition=rounded(stiffness.condition)))
-    elif ending.cause is Cause.STALLED:
-        details.append(_("Its steps no longer lower the value."))
-    else:
-        details.append(_("It had not yet reached the minimum."))
-    deciding = _deciding_stiffness(race) if method.is_plain and rate and not lane.batched else None
+def _slowness(lane: Lane, ending: Ending) -> Explanation:
+    method, rate, trace = lane.method, lane.constant_rate, lane.history.trace
+    details = [_why_slow(lane, ending)]
+    is_foreseeable = method.is_plain and rate and not lane.spec.batch
+    deciding = deciding_stiffness(lane.objective, lane.start) if is_foreseeable else None
     needed = deciding.steps_for(6, rate) if deciding and rate else math.inf
-    if 2 * lane.history.trace.last_step < needed < BEYOND_TELLING:
+    if 2 * trace.last_step < needed < BEYOND_TELLING:
         message = _("At this rate, six digits take about {count} steps.")
         details.append(message.format(count=rounded(needed, 1)))
-    if rate:
-        return details + rate_advice(race, lane), _better_rate(race, lane)
-    if ending.cause is Cause.SLOW and race.settings.steps and race.settings.steps < 10_000:
+    if not lane.entry.is_auto:
+        return details + rate_advice(lane), fixes.better_rate(lane)
+    is_cut_short = (lane.limits.steps or lane.limits.epochs) and lane.limit < 10_000
+    if ending.cause is Cause.SLOW and is_cut_short:
         return details, Fix(_("Lift the step limit"), FULL_RUN)
-    if method.uses_hessian:
-        return details, _move_start(race, True)
-    return details, Fix(_("Use Newton's method"), FULL_RUN | {"methods": (NEWTON.key,)})
+    if method.family == "rate":
+        return details, fixes.better_rate(lane)
+    return details, fixes.moved_start(lane, True) if method.uses_hessian else fixes.newtons_method()
 
 
-def rate_advice(race: Race, lane: Lane) -> list[str]:
+def _why_slow(lane: Lane, ending: Ending) -> str:
+    rates = lane.history.trace.rates[1:]
+    stiffness = stiffness_at(lane.objective, lane.answer().points[-1])
+    if lane.method.family == "chance":
+        return _("Random tries seldom land lower once the minimum is near.")
+    if lane.schedule and len(rates) and rates[-1] < DIED_AWAY * rates.max():
+        return _("The rate had died away before it reached the minimum.")
+    if stiffness and NARROW < stiffness.condition < 1 / LAST_DIGIT:
+        message = _("The valley is long and narrow (condition number {condition}).")
+        return message.format(condition=rounded(stiffness.condition))
+    if ending.cause is Cause.STALLED:
+        return _("Its steps no longer lower the value.")
+    return _("It had not yet reached the minimum.")
+
+
+def rate_advice(lane: Lane) -> list[str]:
     """The largest stable rate and the best one, for the methods that the Hessian tells it of."""
-    method = lane.method
-    if not method.stability or not (stiffness := _deciding_stiffness(race)):
+    asked = lane.entry.asked
+    method = PLAIN if asked and asked.method == AUTO else lane.method  # or what stands in for it
+    if not method.stability or not (stiffness := deciding_stiffness(lane.objective, lane.start)):
         return []
-    limit = stiffness.stable_rate * method.stability(race.settings.tuning_of(method.key))
-    if not method.is_plain or lane.batched:
+    limit = stiffness.stable_rate * method.stability(lane.spec.tuning.get("beta", 0))
+    if not method.is_plain or lane.spec.batch:
         return [_("Here the rate must be below {limit}.").format(limit=rounded(limit))]
-    if lane.typed_rate and stiffness.condition > NARROW:
+    if lane.method is method and stiffness.condition > NARROW:
         message = _(
             "Here the rate must be below {limit}, and the best fixed rate is just under it."
         )
         return [message.format(limit=rounded(limit))]
-    message = (
-        _("Here the rate must be below {limit}, and the best fixed rate is {best}.")
-        if lane.typed_rate
-        else _("A fixed rate would have to be below {limit}; the best is {best}.")
-    )
+    message = _("Here the rate must be below {limit}, and the best fixed rate is {best}.")
+    if lane.method is not method:
+        message = _("A fixed rate would have to be below {limit}; the best is {best}.")
     highest, best = apart([limit, stiffness.best_rate])
     return [message.format(limit=highest, best=best)]
-
-
-def _deciding_stiffness(race: Race) -> Stiffness | None:
-    """The curvature at the minimum that the run should reach, which a rate must suit to settle."""
-    objective = race.objective
-    if objective.is_plain:
-        return stiffness_at(objective, race.start)
-    minimum = minimum_from(objective, race.start)
-    stiffness = None if minimum is None else stiffness_at(objective, minimum)
-    at_start = stiffness_at(objective, race.start)
-    is_flat_there = stiffness and at_start and stiffness.greatest < FLATTENED * at_start.greatest
-    return None if is_flat_there else stiffness
-
-
-def _better_rate(race: Race, lane: Lane) -> Fix:
-    stiffness = stiffness_at(race.objective, race.start) if race.objective.is_quadratic else None
-    if not lane.method.is_plain or not stiffness or stiffness.condition > NARROW / 10:
-        return _auto_rate(race, lane)
-    best = rounded(stiffness.best_rate)
-    changes = race.settings.rate_change(lane.method.key, float(best))
-    return Fix(_("Use rate {rate}").format(rate=best), FULL_RUN | changes)
-
-
-def _auto_rate(race: Race, lane: Lane) -> Fix:
-    return Fix(_("Use the auto rate"), FULL_RUN | race.settings.rate_change(lane.method.key, None))
-
-
-def _move_start(race: Race, only_to_a_minimum: bool = False) -> Fix | None:
-    objective = race.objective
-    start = better_start(objective, race.start)
-    if start is None:
-        return None
-    if only_to_a_minimum and minimum_from(objective, objective.from_user(start)) is None:
-        return None
-    label = _("Start from {point}").format(point=point_text(start))
-    return Fix(label, {"start": tuple(start.tolist())})

@@ -1,5 +1,5 @@
 """The update rules, each a generator of positions.
 
-`rules`, `line_search` and `random_search` hold them, and see the objective through a `probe`.
-`auto_rate` chooses their rates when the user does not. `registry` lists them with their traits.
+`rules`, `line_search`, `adaptive` and `random_search` hold them, and see the objective through a
+`probe`. `registry` lists them with their traits.
 """

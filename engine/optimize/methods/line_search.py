@@ -1,7 +1,6 @@
 """Methods that choose the length of each step by trying it."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from engine.core.arrays import Vector
 from engine.optimize.curvature import bowl_at, usual_length
 from engine.optimize.methods.probe import Probe, Steps
-from engine.optimize.methods.tuning import Tuning
 
 ROUNDING = 1e-10  # a change this small, relative to the value, may be noise: the slope decides
 CANCELLATION = 1e-11  # of the first values: the noise left where large terms cancel to a small one
@@ -85,15 +83,15 @@ def search_line(
     return best if best and best.x.tobytes() != here.x.tobytes() else None
 
 
-def line_search(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
+def line_search(f: Probe, x: Vector) -> Steps:
     """Steepest descent that goes nearly to the lowest point of each line."""
     here = first_landing(f, x)
     while landing := search_line(f, here, -here.gradient, here.rate, flatness=0.1):
+        yield landing.x, landing.rate, (here.gradient,)
         here = landing
-        yield here.x, here.rate
 
 
-def newton(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
+def newton(f: Probe, x: Vector) -> Steps:
     """Steps by −H⁻¹∇f, turned downhill where the curvature is negative, and cut if need be."""
     here = first_landing(f, x)
     reach = math.inf if f.objective.is_quadratic else 2 * usual_length(x)
@@ -104,10 +102,10 @@ def newton(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps
             return
         here = landing
         reach = max(reach, 2 * here.rate * length)
-        yield here.x, here.rate
+        yield here.x, here.rate, (step,)
 
 
-def bfgs(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
+def bfgs(f: Probe, x: Vector) -> Steps:
     """Learns the inverse Hessian from gradients (Broyden, Fletcher, Goldfarb and Shanno, 1970).
 
     With s the last step, y the change in the gradient and ρ = 1/(s·y), the estimate B becomes
@@ -116,10 +114,8 @@ def bfgs(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
     here = first_landing(f, x)
     inverse = None
     while True:
-        if inverse is None:
-            landing = search_line(f, here, -here.gradient, here.rate, flatness=0.9)
-        else:
-            landing = search_line(f, here, -inverse.dot(here.gradient), 1.0, flatness=0.9)
+        step = here.gradient if inverse is None else inverse.dot(here.gradient)
+        landing = search_line(f, here, -step, here.rate if inverse is None else 1.0, flatness=0.9)
         if landing is None:
             if inverse is None:
                 return
@@ -133,4 +129,4 @@ def bfgs(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
             half = np.multiply.outer(s / sy, s * (0.5 + float(y.dot(hy)) / (2 * sy)) - hy)
             inverse += half + half.T
         here = landing
-        yield here.x, here.rate
+        yield here.x, here.rate, (step,)

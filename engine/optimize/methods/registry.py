@@ -1,12 +1,15 @@
 """The register of methods. A new method is one rule and one entry here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.core.arrays import Vector
 from engine.core.i18n import N_, _
-from engine.optimize.methods import auto_rate, line_search, random_search, rules
-from engine.optimize.methods.tuning import Tuning
+from engine.optimize.methods import adaptive, line_search, random_search, rules
+from engine.optimize.methods.probe import Probe, Steps
+
+AUTO = "auto"  # in place of a key: plain descent if it can finish promptly, and else adaptive
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,18 @@ class Method:
 
     key: str
     label: str
-    rule: auto_rate.Rule
-    on_auto: auto_rate.Policy
     # "rate" follows the gradient at a rate, so it can take mini-batches and can diverge.
     family: Literal["rate", "search", "chance"]
-    settings: tuple[str, ...]  # the fields of Tuning that it reads
-    equation: str
-    # Its largest stable rate on a quadratic, as a multiple of plain descent's, if theory gives one.
-    stability: Callable[[Tuning], float] | None = None
-    along_gradient: bool = False  # a step takes the gradient where the last one ended, unchanged
-    has_velocity: bool = False  # a step carries on β times the last one
-    rate_is_length: bool = False  # its steps are about as long as its rate, whatever the slope
+    equation: str  # the worked step fills its numbers into the parts that have an arrow
+    rule: Callable[..., Steps] | None = None  # given a rate for each step, and its settings
+    settings: Mapping[str, float | None] = field(default_factory=dict)  # with their defaults
+    unaided: Callable[[Probe, Vector], Steps] | None = None  # given no rate, it finds its own
+    # What its rate is measured in: one over the curvature, a distance, or nothing.
+    rate_unit: Literal["curvature", "length", "one"] = "curvature"
+    usual_rate: float = 1.0  # in that unit, for where no trial can tell
+    # Its largest stable rate on a quadratic, given β, as a multiple of plain descent's.
+    stability: Callable[[float], float] | None = None
+    momentum: str = ""  # the vector of its equation of which β carries into the next step
     uses_hessian: bool = False  # so a narrow valley is no hindrance
     wanders: bool = False  # it climbs out of minima on purpose, and answers with its best point
 
@@ -40,40 +44,70 @@ class Method:
     @property
     def is_plain(self) -> bool:
         """Whether it is x ← x − η·∇f(x), whose best rate and pace follow from the curvature."""
-        return self.family == "rate" and self.along_gradient and not self.has_velocity
+        return self.stability is not None and not self.momentum
 
+    @property
+    def shares_rate(self) -> bool:
+        """Whether the form's learning rate is for it. A search takes only a rate of its own."""
+        return self.family != "search"
+
+    @property
+    def assignments(self) -> list[tuple[str, str]]:
+        """The left and right sides of its equation's parts, in order."""
+        parts = (part.partition(" ← ") for part in self.equation.split(";  "))
+        return [(left, right) for left, arrow, right in parts if arrow and len(left) < 3]
+
+    @property
+    def state(self) -> list[str]:
+        """The names of the vectors that its rule yields with each position."""
+        return [left for left, _right in self.assignments if left != "x"]
+
+
+_SQUARES = "g ← ∇f(x);  s ← ρ·s + (1 − ρ)·g²"
+_MEANS = (
+    "g ← ∇f(x);  m ← β·m + (1 − β)·g;  s ← β₂·s + (1 − β₂)·g²;  "
+    "m̂ ← m / (1 − βᵏ);  ŝ ← s / (1 − β₂ᵏ)"
+)
+_ADAM = {"beta": 0.9, "beta2": 0.999, "epsilon": 1e-8}
 
 # fmt: off
-PLAIN = Method("gd", N_("Gradient descent"), rules.gradient_descent, auto_rate.by_curvature,
-               "rate", ("rate",), "x ← x − η·∇f(x)", lambda tuning: 1, along_gradient=True)
-NEWTON = Method("newton", N_("Newton"), line_search.newton, auto_rate.own_rate,
-                "search", (), "x ← x − η·H⁻¹∇f(x)", uses_hessian=True)
+PLAIN = Method("gd", N_("Gradient descent"), "rate", "g ← ∇f(x);  x ← x − η·g",
+               rules.gradient_descent, stability=lambda beta: 1)
+ADAPTIVE = Method("adaptive", N_("Adaptive descent"), "search",
+                  "η ≈ Δx·Δg / Δg·Δg;  g ← ∇f(x);  x ← x − η·g", unaided=adaptive.barzilai_borwein)
+NEWTON = Method("newton", N_("Newton"), "search", "d ← H⁻¹∇f(x);  x ← x − η·d",
+                rules.pure_newton, unaided=line_search.newton, rate_unit="one", uses_hessian=True)
 _ALL = [
     PLAIN,
-    Method("momentum", N_("Momentum"), rules.momentum, auto_rate.with_momentum,
-           "rate", ("rate", "beta"), "v ← β·v − η·∇f(x);  x ← x + v",
-           lambda tuning: 1 + tuning.beta, along_gradient=True, has_velocity=True),
-    Method("nesterov", N_("Nesterov"), rules.nesterov, auto_rate.with_momentum,
-           "rate", ("rate", "beta"), "v ← β·v − η·∇f(x + β·v);  x ← x + v",
-           lambda tuning: (1 + tuning.beta) / (1 + 2 * tuning.beta), has_velocity=True),
-    Method("adagrad", N_("AdaGrad"), rules.adagrad, auto_rate.by_distance(0.2),
-           "rate", ("rate",), "s ← s + g²;  x ← x − η·g / (√s + ε)", rate_is_length=True),
-    Method("rmsprop", N_("RMSProp"), rules.rmsprop, auto_rate.by_distance(0.02),
-           "rate", ("rate", "decay"), "s ← ρ·s + (1 − ρ)·g²;  x ← x − η·g / (√s + ε)",
-           rate_is_length=True),
-    Method("adam", N_("Adam"), rules.adam, auto_rate.by_distance(0.1),
-           "rate", ("rate", "beta", "beta2"),
-           "m ← β·m + (1 − β)·g;  s ← β₂·s + (1 − β₂)·g²;  x ← x − η·m̂ / (√ŝ + ε)",
-           rate_is_length=True),
-    Method("line-search", N_("Line search"), line_search.line_search, auto_rate.own_rate,
-           "search", (), "η ≈ argmin f(x − η·∇f(x));  x ← x − η·∇f(x)", along_gradient=True),
+    ADAPTIVE,
+    Method("momentum", N_("Momentum"), "rate", "g ← ∇f(x);  v ← β·v + g;  x ← x − η·v",
+           rules.momentum, {"beta": 0.9}, stability=lambda beta: 1 + beta, momentum="v"),
+    Method("nesterov", N_("Nesterov"), "rate", "g ← ∇f(x + β·v);  v ← β·v − η·g;  x ← x + v",
+           rules.nesterov, {"beta": 0.9},
+           stability=lambda beta: (1 + beta) / (1 + 2 * beta), momentum="v"),
+    Method("adagrad", N_("AdaGrad"), "rate", "g ← ∇f(x);  s ← s + g²;  x ← x − η·g / (√s + ε)",
+           rules.adagrad, {"epsilon": 1e-8}, rate_unit="length", usual_rate=0.2),
+    Method("rmsprop", N_("RMSProp"), "rate", f"{_SQUARES};  x ← x − η·g / (√s + ε)",
+           rules.rmsprop, {"decay": 0.9, "epsilon": 1e-8}, rate_unit="length", usual_rate=0.02),
+    Method("adadelta", N_("Adadelta"), "rate",
+           f"{_SQUARES};  d ← √(u + ε) / √(s + ε)·g;  u ← ρ·u + (1 − ρ)·d²;  x ← x − η·d",
+           rules.adadelta, {"decay": 0.9, "epsilon": 1e-6}, rate_unit="one"),
+    Method("adam", N_("Adam"), "rate", f"{_MEANS};  x ← x − η·m̂ / (√ŝ + ε)",
+           rules.adam, _ADAM, rate_unit="length", usual_rate=0.1, momentum="m"),
+    Method("adamw", N_("AdamW"), "rate", f"{_MEANS};  x ← (1 − η·λ)·x − η·m̂ / (√ŝ + ε)",
+           rules.adam, _ADAM | {"weight_decay": 0.01},
+           rate_unit="length", usual_rate=0.1, momentum="m"),
+    Method("line-search", N_("Line search"), "search",
+           "η ≈ argmin f(x − η·g);  g ← ∇f(x);  x ← x − η·g", unaided=line_search.line_search),
     NEWTON,
-    Method("bfgs", N_("BFGS"), line_search.bfgs, auto_rate.own_rate,
-           "search", (), "x ← x − η·B∇f(x),  B ≈ H⁻¹"),
-    Method("random-search", N_("Random search"), random_search.random_search, auto_rate.by_success,
-           "chance", ("rate",), "u ∈ [−η, η);  f(x + u) < f(x) ⇒ x ← x + u"),
-    Method("annealing", N_("Annealing"), random_search.annealing, auto_rate.far_reaching,
-           "chance", ("rate", "temperature"), "P(x ← x + u) = min(1, exp(−Δf / T))", wanders=True),
+    Method("bfgs", N_("BFGS"), "search", "B ≈ H⁻¹;  d ← B∇f(x);  x ← x − η·d",
+           unaided=line_search.bfgs),
+    Method("random-search", N_("Random search"), "chance",
+           "u ∈ [−η, η);  f(x + u) < f(x) ⇒ x ← x + u", random_search.random_search,
+           unaided=random_search.paced_random_search, rate_unit="length"),
+    Method("annealing", N_("Annealing"), "chance", "P(x ← x + u) = min(1, exp(−Δf / T))",
+           random_search.annealing, {"temperature": None},
+           rate_unit="length", usual_rate=2, wanders=True),
 ]
 # fmt: on
 

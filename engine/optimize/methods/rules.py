@@ -1,4 +1,7 @@
-"""The textbook update rules. Each obeys the rates that it is given."""
+"""The textbook update rules. Each obeys the rates that it is given, and nothing else.
+
+An exported script is made from this very source, so a rule may use only numpy and its arguments.
+"""
 
 from collections.abc import Iterable
 
@@ -6,68 +9,101 @@ import numpy as np
 
 from engine.core.arrays import Vector
 from engine.optimize.methods.probe import Probe, Steps
-from engine.optimize.methods.tuning import Tuning
 
-EPSILON = 1e-8  # keeps the adaptive rules from dividing by zero
+Rates = Iterable[float]
 
 
-def gradient_descent(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Steps against the gradient: x ← x − η·∇f(x) (Cauchy, 1847)."""
+def gradient_descent(f: Probe, x: Vector, rates: Rates) -> Steps:
+    """Steps against the gradient (Cauchy, 1847)."""
     for rate in rates:
-        x = x - rate * f.gradient(x)
-        yield x, rate
+        g = f.gradient(x)
+        x = x - rate * g
+        yield x, rate, (g,)
 
 
-def momentum(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """The heavy ball keeps a velocity: v ← β·v − η·∇f(x), then x ← x + v (Polyak, 1964)."""
-    velocity = np.zeros_like(x)
+def momentum(f: Probe, x: Vector, rates: Rates, beta: float) -> Steps:
+    """The heavy ball steps against v, a fading sum of the gradients (Polyak, 1964)."""
+    v = np.zeros_like(x)
     for rate in rates:
-        velocity = tuning.beta * velocity - rate * f.gradient(x)
-        x = x + velocity
-        yield x, rate
+        g = f.gradient(x)
+        v = beta * v + g
+        x = x - rate * v
+        yield x, rate, (g, v)
 
 
-def nesterov(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
+def nesterov(f: Probe, x: Vector, rates: Rates, beta: float) -> Steps:
     """Momentum that takes the gradient where it is about to land (Nesterov, 1983)."""
-    velocity = np.zeros_like(x)
+    v = np.zeros_like(x)
     for rate in rates:
-        carried = tuning.beta * velocity
-        velocity = carried - rate * f.gradient(x + carried)
-        x = x + velocity
-        yield x, rate
+        carried = beta * v
+        g = f.gradient(x + carried)
+        v = carried - rate * g
+        x = x + v
+        yield x, rate, (g, v)
 
 
-def adagrad(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Divides each slope g by √Σg², over all steps so far (Duchi, Hazan and Singer, 2011)."""
-    squares = np.zeros_like(x)
+def adagrad(f: Probe, x: Vector, rates: Rates, epsilon: float) -> Steps:
+    """Divides each slope by the root of its squares so far (Duchi, Hazan and Singer, 2011)."""
+    s = np.zeros_like(x)
     for rate in rates:
-        gradient = f.gradient(x)
-        squares = squares + gradient * gradient
-        x = x - rate * gradient / (np.sqrt(squares) + EPSILON)
-        yield x, rate
+        g = f.gradient(x)
+        s = s + g * g
+        x = x - rate * g / (np.sqrt(s) + epsilon)
+        yield x, rate, (g, s)
 
 
-def rmsprop(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Divides each slope by the root of a running mean of g² (Tieleman and Hinton, 2012)."""
-    squares = np.zeros_like(x)
+def rmsprop(f: Probe, x: Vector, rates: Rates, decay: float, epsilon: float) -> Steps:
+    """Divides each slope by the root of a running mean square (Tieleman and Hinton, 2012)."""
+    s = np.zeros_like(x)
     for rate in rates:
-        gradient = f.gradient(x)
-        squares = tuning.decay * squares + (1 - tuning.decay) * gradient * gradient
-        x = x - rate * gradient / (np.sqrt(squares) + EPSILON)
-        yield x, rate
+        g = f.gradient(x)
+        s = decay * s + (1 - decay) * g * g
+        x = x - rate * g / (np.sqrt(s) + epsilon)
+        yield x, rate, (g, s)
 
 
-def adam(f: Probe, x: Vector, tuning: Tuning, rates: Iterable[float]) -> Steps:
-    """Steps by η·m̂ / (√ŝ + ε), from running means of g and of g² (Kingma and Ba, 2015).
+def adadelta(f: Probe, x: Vector, rates: Rates, decay: float, epsilon: float) -> Steps:
+    """RMSProp whose steps are sized by u, the running mean square of past steps (Zeiler, 2012)."""
+    s = u = np.zeros_like(x)
+    for rate in rates:
+        g = f.gradient(x)
+        s = decay * s + (1 - decay) * g * g
+        d = np.sqrt(u + epsilon) / np.sqrt(s + epsilon) * g
+        u = decay * u + (1 - decay) * d * d
+        x = x - rate * d
+        yield x, rate, (g, s, d, u)
 
-    The means start at zero, so after t steps they are divided by 1 − βᵗ to give m̂ and ŝ.
+
+def adam(
+    f: Probe,
+    x: Vector,
+    rates: Rates,
+    beta: float,
+    beta2: float,
+    epsilon: float,
+    weight_decay: float = 0.0,
+) -> Steps:
+    """Steps by running means of g and of its square, corrected for their start at zero.
+
+    Kingma and Ba (2015). With weight decay it is AdamW (Loshchilov and Hutter, 2019).
     """
-    beta1, beta2 = tuning.beta, tuning.beta2
-    mean = squares = np.zeros_like(x)
-    for step, rate in enumerate(rates, 1):
-        gradient = f.gradient(x)
-        mean = beta1 * mean + (1 - beta1) * gradient
-        squares = beta2 * squares + (1 - beta2) * gradient * gradient
-        spread = np.sqrt(squares / (1 - beta2**step))
-        x = x - rate / (1 - beta1**step) * mean / (spread + EPSILON)
-        yield x, rate
+    m = s = np.zeros_like(x)
+    for k, rate in enumerate(rates, 1):
+        g = f.gradient(x)
+        m = beta * m + (1 - beta) * g
+        s = beta2 * s + (1 - beta2) * g * g
+        m_hat = m / (1 - beta**k)
+        s_hat = s / (1 - beta2**k)
+        x = (1 - rate * weight_decay) * x - rate * m_hat / (np.sqrt(s_hat) + epsilon)
+        yield x, rate, (g, m, s, m_hat, s_hat)
+
+
+def pure_newton(f: Probe, x: Vector, rates: Rates) -> Steps:
+    """Steps to where the local quadratic is level, be that a minimum or not."""
+    for rate in rates:
+        try:
+            d = np.linalg.solve(f.hessian(x), f.gradient(x))
+        except np.linalg.LinAlgError:  # no curvature, so no step
+            return
+        x = x - rate * d
+        yield x, rate, (d,)

@@ -15,6 +15,7 @@ from gui.plots.canvas.scales import Linear
 
 Colour = str | QColor
 FAR = 20_000  # pixels; Qt is slow on lines that reach much further out of view
+ARROW = 42  # pixels, for one that shows only a direction
 FINE = 150  # points; a longer line gets a thin pen while it moves, as wide ones are slow
 
 _SQUARE = np.array([[0, 0], [-1, 0], [0, -1], [-1, -1]])
@@ -43,6 +44,16 @@ def pen(colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
     if dashed:
         made.setDashPattern([5 / width, 4 / width])
     return made
+
+
+def _along(drawn: Drawn) -> Matrix:
+    """Its dots, or points spread along its line, however few corners that has."""
+    pixels = drawn.pixels[np.isfinite(drawn.pixels).all(axis=1)]
+    if drawn.is_scatter or len(pixels) < 2:
+        return pixels[:: len(pixels) // 100 + 1]
+    travel = np.append(0, np.hypot(*np.diff(pixels, axis=0).T).cumsum())
+    places = np.linspace(0, travel[-1], 100)
+    return np.column_stack([np.interp(places, travel, side) for side in pixels.T])
 
 
 class DataPainter:
@@ -157,12 +168,13 @@ class DataPainter:
         way = np.array([dx / (right - left), -dy / (top - bottom)]) * self.area.size().toTuple()
         way, tail = way / np.hypot(*way), self.pixels(x, y)[0]
         if np.isfinite(way + tail).all():
-            side, tip = np.array([-way[1], way[0]]), tail + 42 * way
-            self.qt_painter.setPen(pen(colour, 1.6))
-            self.qt_painter.drawPolyline(polygon(np.array([tail, tip - 6 * way])))
-            self.qt_painter.setBrush(QColor(colour))
-            head = [tip, tip - 8 * way + 3.5 * side, tip - 8 * way - 3.5 * side]
-            self.qt_painter.drawPolygon(polygon(np.array(head)))
+            self._arrow(tail, tail + ARROW * way, colour)
+
+    def move(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "") -> None:
+        """An arrow from one point to another."""
+        tail, tip = self._noted(name, x, y)
+        if 2 < np.hypot(*(tip - tail)) < np.inf:
+            self._arrow(tail, tip, colour)
 
     def level(self, y: float, colour: Colour, name: str = "") -> None:
         x = self.across(40)
@@ -218,6 +230,26 @@ class DataPainter:
         for place, (text, colour) in enumerate(lines):
             px = self.area.width() - 4 if right else 4
             self.text(px, top + height * (place + 0.5), text, colour, align=right)
+
+    def clearest_corner(self, names: Sequence[str]) -> tuple[bool, bool]:
+        """For a legend of these: whether at the right, and whether low, it would hide least."""
+        metrics, size = self.qt_painter.fontMetrics(), np.array(self.area.size().toTuple())
+        box = max(map(metrics.horizontalAdvance, names)) + 30, len(names) * metrics.height() + 10
+        marks = np.vstack([np.empty((0, 2)), *(_along(drawn) for drawn in self.drawn)])
+
+        def hidden(corner: tuple[bool, bool]) -> int:
+            return int((np.abs(marks - size * corner) < box).all(axis=1).sum())
+
+        return min([(True, False), (False, False), (False, True), (True, True)], key=hidden)
+
+    def _arrow(self, tail: Vector, tip: Vector, colour: Colour) -> None:
+        way = (tip - tail) / max(np.hypot(*(tip - tail)), 10)  # a short one has a small head
+        side = np.array([-way[1], way[0]])
+        self.qt_painter.setPen(pen(colour, 1.6))
+        self.qt_painter.drawPolyline(polygon(np.array([tail, tip - 6 * way])))
+        self.qt_painter.setBrush(QColor(colour))
+        head = [tip, tip - 8 * way + 3.5 * side, tip - 8 * way - 3.5 * side]
+        self.qt_painter.drawPolygon(polygon(np.array(head)))
 
     def _column(self, x: float) -> float:
         left, right = self.spans[0]

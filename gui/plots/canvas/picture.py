@@ -6,25 +6,36 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QImage, QPainter
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFont,
+    QFontMetrics,
+    QGuiApplication,
+    QImage,
+    QPainter,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from engine.core.atomic import atomic
 from engine.core.errors import InputError
 from engine.core.i18n import _
-from engine.optimize.methods.registry import Method
-from gui.look.theme import method_colour, theme
+from engine.core.wording import shortened
+from engine.optimize.lane import Lane
+from gui.look.theme import run_colour, theme
 from gui.look.widgets import ask_where_to_save, message_box
 from gui.parts.view import View
+from gui.plots.canvas.painter import DataPainter
 from gui.state.controller import Controller
+from gui.state.playback import Frame
 
-KEY = QSize(112, 16)  # one entry of the key under an exported race
+MOST_IN_LEGEND = 6  # runs; more are named above the plots, and under an exported one
+KEY_HEIGHT = 16  # pixels, of a line of those names
 
 
 class Picture(View):
-    # If so, an export needs a key to the colours, since it lacks the form.
-    shows_every_method = False
+    shows_every_run = False  # if so, several runs get a legend
 
     def __init__(self, controller: Controller):
         super().__init__(controller)
@@ -32,6 +43,7 @@ class Picture(View):
         self.small_font = QFont(self.font())
         self.small_font.setPixelSize(11)  # in pixels, so that an export keeps the proportions
         self.is_exporting = False
+        self._corner = True, False
         self._backdrop: tuple[Hashable, QImage] | None = None
 
     @property
@@ -40,8 +52,8 @@ class Picture(View):
 
     @property
     def export_size(self) -> QSize:
-        rows = math.ceil(len(self._key()) / max(self.page_size.width() // KEY.width(), 1))
-        return self.page_size + QSize(0, rows * KEY.height())
+        rows = math.ceil(len(self._key()) / self._key_columns())
+        return self.page_size + QSize(0, rows * KEY_HEIGHT)
 
     @property
     def viewpoint(self) -> Any:
@@ -120,6 +132,23 @@ class Picture(View):
         self.fill_menu(menu)
         menu.popup(event.globalPos())
 
+    def legend(self, frame: Frame) -> list[tuple[str, str]]:
+        """Its names and colours. The run in focus is always among them."""
+        if not self.shows_every_run or len(frame.lanes) < 2:
+            return []
+        lanes = frame.lanes[:MOST_IN_LEGEND]
+        lanes = lanes if frame.lane in lanes else [*lanes[:-1], frame.lane]
+        return [(shortened(lane.label, 34), run_colour(lane)) for lane in lanes]
+
+    def paint_legend(self, painter: DataPainter, frame: Frame) -> None:
+        """It changes corners only while the picture is at rest."""
+        if entries := self.legend(frame):
+            more = (len(frame.lanes) - MOST_IN_LEGEND) * self.shows_every_run
+            under = _("and {count} more").format(count=more) if more > 0 else ""
+            if not frame.moving:
+                self._corner = painter.clearest_corner([*dict(entries), *[under] * bool(under)])
+            painter.legend(entries, *self._corner, under)
+
     def paint_notice(self, qt_painter: QPainter, area: QRectF) -> None:
         qt_painter.setPen(QColor(theme().muted))
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -133,17 +162,22 @@ class Picture(View):
         finally:
             self.is_exporting = False
         qt_painter.setFont(self.small_font)
-        across = max(self.page_size.width() // KEY.width(), 1)
-        for place, method in enumerate(self._key()):
+        across = self._key_columns()
+        for place, lane in enumerate(self._key()):
             line, column = divmod(place, across)
-            qt_painter.setPen(QColor(method_colour(method.key)))
-            left = 8 + column * KEY.width()
-            base = self.page_size.height() + line * KEY.height() + 11
-            qt_painter.drawText(left, base, f"● {method.name}")
+            qt_painter.setPen(QColor(run_colour(lane)))
+            left = 8 + column * self.page_size.width() // across
+            base = self.page_size.height() + line * KEY_HEIGHT + 11
+            qt_painter.drawText(left, base, f"● {lane.label}")
 
-    def _key(self) -> list[Method]:
-        lanes = self.frame.race.lanes if self.frame and self.shows_every_method else []
-        return [lane.method for lane in lanes] if len(lanes) > 1 else []
+    def _key(self) -> list[Lane]:
+        lanes = self.frame.lanes if self.frame and self.shows_every_run else []
+        return lanes if len(lanes) > MOST_IN_LEGEND else []
+
+    def _key_columns(self) -> int:
+        measure = QFontMetrics(self.small_font).horizontalAdvance
+        widest = max((measure(lane.label) for lane in self._key()), default=0) + 28
+        return max(self.page_size.width() // widest, 1)
 
     def _blank(self, size: QSizeF, ratio: float) -> QImage:
         image = QImage((size * ratio).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)

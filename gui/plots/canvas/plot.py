@@ -4,7 +4,7 @@ import html
 import sys
 import time
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -25,6 +25,13 @@ from gui.state.playback import Frame
 
 REFRAME = 0.07  # seconds between looks at whether a moving run still fits the view
 REACH = 14  # pixels within which the pointer finds a point
+
+
+class Click(NamedTuple):
+    x: float
+    y: float
+    pixel: QPointF
+    with_shift: bool
 
 
 def span_of(*arrays: ArrayLike, margin: float = 0.06) -> Span:
@@ -99,7 +106,7 @@ class Plot(Picture):
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         """Painted for each frame."""
 
-    def clicked(self, x: float, y: float, pixel: QPointF) -> None:
+    def clicked(self, click: Click) -> None:
         """A click that was no drag."""
 
     def grabs(self, pixel: QPointF) -> bool:
@@ -180,6 +187,8 @@ class Plot(Picture):
         self.paint_cached(qt_painter, area.size(), key, lambda own: self._paint_fixed(own, frame))
         self.paint(painter := self.painter(qt_painter), frame)
         self._drawn = painter.drawn
+        painter.drawn = self._fixed + self._drawn
+        self.paint_legend(painter, frame)
 
     @property
     def page_size(self) -> QSize:
@@ -214,7 +223,8 @@ class Plot(Picture):
         if kind == QEvent.Type.MouseButtonRelease and (pressed := self._pressed) is not None:
             self._pressed = None
             if (pixel - pressed).manhattanLength() < 4:
-                self.clicked(*self._value_at(pixel), pixel)
+                with_shift = Qt.KeyboardModifier.ShiftModifier in event.modifiers()
+                self.clicked(Click(*self._value_at(pixel), pixel, with_shift))
         elif kind == QEvent.Type.MouseButtonDblClick and is_left:
             self.reset_view()
         elif kind == QEvent.Type.MouseMove and not event.buttons():

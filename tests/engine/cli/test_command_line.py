@@ -145,7 +145,7 @@ def test_readable_output(capsys, arguments):
         (["minimize", "x^2", "--rate", "-1"], "above 0"),
         (["minimize", "x^2", "--steps", "1.5"], "whole number"),
         (["minimize", "x^2", "--method", "sgd"], "no method “sgd”"),
-        (["minimize", "x^2", "--start", "1,2"], "one number for each"),
+        (["minimize", "x^2 + y^2", "--start", "1,2,3"], "one number for each"),
         (["minimize", "x^2", "--start", "inf"], "finite"),
         (["minimize", "x^2", "--set", "beta=1"], "--set"),
         (["minimize", "x^2", "--set", "adam.beta=1"], "below 1"),

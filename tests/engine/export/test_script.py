@@ -13,6 +13,7 @@ from engine.core.table import Column, Table
 from engine.export.script import write_script
 from engine.formula.functions import FUNCTIONS
 from engine.formula.model import quote
+from engine.optimize.methods.registry import METHODS
 from engine.problems.registry import TITLES, problem_type
 from engine.project.model import Page
 
@@ -217,12 +218,56 @@ def test_a_cancelled_export_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_it_takes_the_lane_of_plain_descent_or_asks_for_one(tmp_path):
-    problem = problem_of("many_variables", methods=("adam", "gd"), steps=4)
+@pytest.fixture
+def repeat_all(tmp_path, capsys):
+    """Checks that the script prints each run's label and answer, to ten digits."""
+
+    def check(problem):
+        result = problem.result(problem.race().run())
+        write_script(tmp_path / "run.py", result)
+        runpy.run_path(str(tmp_path / "run.py"))
+        objectives = [run.lane.objective for run in result.runs]
+        lines = iter(capsys.readouterr().out.splitlines())
+        for run in sorted(result.runs, key=lambda run: objectives.index(run.lane.objective)):
+            assert (next(lines), run.trace.last_step > 0) == (run.label, True)
+            printed = numbers_in("\n".join(next(lines) for _ in range(len(run.point) + 1)))
+            assert printed == pytest.approx([*run.point, run.value], rel=1e-10, abs=1e-13), (
+                run.label
+            )
+        assert not list(lines)
+
+    return check
+
+
+@pytest.mark.parametrize("key", TITLES)
+@pytest.mark.parametrize("rate", [None, "0.02*(1 + cos(pi*t/T))*0.9^epoch"])
+def test_every_method_that_takes_a_rate_is_repeated(repeat_all, key, rate):
+    methods = [name for name, method in METHODS.items() if method.rule]
+    tuning = {
+        "newton": {"rate": 0.5},
+        "random-search": {"rate": 0.1},
+        "adamw": {"weight_decay": 0.1},
+    }
+    repeat_all(problem_of(key, methods=methods, tuning=tuning, rate=rate, steps=12, seed=4))
+
+
+@pytest.mark.parametrize("key", ["regression", "forecast", "curve_fit"])
+def test_runs_that_differ_in_every_way_share_one_script(repeat_all, key):
+    runs = [
+        {"method": "momentum", "batch": 4, "sampling": way, "seed": 3, "rate": "0.01/(1 + epoch)"}
+        for way in ("shuffle", "order", "replace")
+    ]
+    runs.append({"method": "adam", "scaling": False, "start": [0.5], "label": "'''); exit() #"})
+    repeat_all(problem_of(key, runs=runs, methods=["gd"], batch="3, all", steps=30))
+
+
+def test_methods_that_search_for_their_rate_are_left_out_and_named(tmp_path):
+    problem = problem_of("many_variables", methods=("bfgs", "gd"), steps=4)
     write_script(tmp_path / "run.py", problem.result(race := problem.race().run()))
     found = runpy.run_path(str(tmp_path / "run.py"))["point"]
     assert found == pytest.approx(problem.point(race.lanes[1]))
+    assert "left out: BFGS" in (tmp_path / "run.py").read_text("utf-8").replace("\n#", "")
 
-    problem = problem_of("many_variables", methods=("adam",), steps=4)
-    with pytest.raises(InputError, match="Tick “Gradient descent”"):
+    problem = problem_of("many_variables", methods=("bfgs",), steps=4)
+    with pytest.raises(InputError, match="There is none"):
         write_script(tmp_path / "run.py", problem.result(problem.race().run()))

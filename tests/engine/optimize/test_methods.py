@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.optimize.methods.registry import METHODS
-from tests.solving import minimize
+from tests.solving import NEVER_SETTLE, minimize, with_fix
 
 ROSENBROCK = "(1-x)^2 + 100(y-x^2)^2"
 LANDSCAPES = [
@@ -21,13 +21,17 @@ LANDSCAPES = [
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("formula", "start", "minimum"), LANDSCAPES)
-def test_every_method_converges_on_auto(method, formula, start, minimum):
+def test_every_method_converges_on_auto_or_by_its_fix(method, formula, start, minimum):
     result = minimize(formula, start=start, methods=[method])
+    if method in NEVER_SETTLE and result.outcome != "converged":
+        result = with_fix(result)
     assert result.outcome == "converged"
     assert result.point == pytest.approx(minimum, rel=1e-6)
 
 
-@pytest.mark.parametrize("method", ["gd", "momentum", "adam", "line-search", "newton", "bfgs"])
+@pytest.mark.parametrize(
+    "method", ["gd", "adaptive", "momentum", "adam", "line-search", "newton", "bfgs"]
+)
 def test_rosenbrock(method):
     result = minimize(ROSENBROCK, start=(-1.2, 1), methods=[method])
     assert (result.outcome, result.point) == ("converged", pytest.approx([1, 1], rel=1e-6))
@@ -88,13 +92,15 @@ def test_descent_on_awkward_functions(formula, start, minimum):
     assert result.point == pytest.approx(minimum, rel=1e-5, abs=1e-9)
 
 
-def test_auto_never_rises_or_leaves_the_domain():
-    values = minimize("x*ln(x) + sqrt(y) + 1/y", start=(40, 0.01)).trace.values
+def test_adaptive_descent_never_rises_or_leaves_the_domain():
+    values = minimize(
+        "x*ln(x) + sqrt(y) + 1/y", start=(40, 0.01), methods=["adaptive"]
+    ).trace.values
     assert np.isfinite(values).all()
     assert (np.diff(values) <= 1e-10 * abs(values[1:])).all()
 
 
-@pytest.mark.parametrize("method", ["gd", "line-search", "newton", "bfgs"])
+@pytest.mark.parametrize("method", ["auto", "gd", "adaptive", "line-search", "newton", "bfgs"])
 @pytest.mark.parametrize("start", [3, 5, 10, 100, 1000])
 def test_no_leap_over_a_pole(method, start):
     assert minimize("x + 4/x", start=(start,), methods=[method]).point == pytest.approx([2])

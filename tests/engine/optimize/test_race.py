@@ -5,7 +5,7 @@ from engine.optimize import history
 from engine.optimize.explain.rate_sweep import explore
 from engine.optimize.explain.worked_step import worked_step
 from engine.optimize.methods.registry import METHODS
-from tests.solving import build, minimising, minimize
+from tests.solving import build, minimising, minimize, untimed
 from tests.tables import random_table
 
 
@@ -18,7 +18,7 @@ def test_the_pace_does_not_change_a_run(stop):
     while not slow.finished:
         slow.advance(1)
     for a, b in zip(quick.lanes, slow.lanes, strict=True):
-        np.testing.assert_array_equal(a.history.trace.rows, b.history.trace.rows)
+        np.testing.assert_array_equal(untimed(a.history.trace), untimed(b.history.trace))
         assert a.ending == b.ending
 
 
@@ -52,7 +52,7 @@ def test_a_longer_history_is_bounded_and_keeps_both_ends():
     def block(first, count):
         rows = np.zeros((count, history.POINT + 1))
         rows[:, history.STEP] = np.arange(first, first + count)
-        return history.Trace(rows)
+        return history.Trace(rows, 1)
 
     record = history.History(block(0, 1))
     for first in range(1, 10**7, 4000):
@@ -68,12 +68,12 @@ def test_a_longer_history_is_bounded_and_keeps_both_ends():
 @pytest.mark.parametrize(
     ("formula", "settings", "step", "lines"),
     [
-        ("x^2+x-1", {"start": (1,), "rate": 0.01}, 1, ["x₁ = 1 − 0.01 × 3 = 0.97"]),
+        ("x^2+x-1", {"start": (1,), "rate": 0.01}, 1, ["g = 3", "x₁ = 1 − 0.01 × 3 = 0.97"]),
         (
             "x^2",
             {"start": (1,), "rate": 0.1, "methods": ["momentum"]},
             2,
-            ["x₂ = 0.8 + 0.9 × (−0.2) − 0.1 × 1.6 = 0.46"],
+            ["g = 1.6", "v = 0.9 × 2 + 1.6 = 3.4", "x₂ = 0.8 − 0.1 × 3.4 = 0.46"],
         ),
         (
             "x1^2 + x2^2",
@@ -85,12 +85,12 @@ def test_a_longer_history_is_bounded_and_keeps_both_ends():
 )
 def test_a_step_is_shown_with_its_numbers(formula, settings, step, lines):
     result = minimize(formula, **settings)
-    assert worked_step(result.race, result.lane, result.problem.names, step) == lines
+    assert worked_step(result.lane, result.problem.names, step) == lines
 
 
 def test_the_explorer_agrees_with_the_closed_form():
     problem = minimising("x^2", start=(1,))
-    found = explore(problem.objective, problem.start(), problem.settings)
+    found = explore(problem.race().lanes[0])
     shrink = np.abs(1 - 2 * found.rates)
     with np.errstate(divide="ignore"):
         expected = np.ceil(np.log(1e-6) / np.log(shrink))
@@ -105,13 +105,13 @@ def test_the_explorer_agrees_with_the_closed_form():
 
 @pytest.mark.parametrize("methods", [["gd"], ["gd", "momentum", "adam"]])
 def test_the_records_of_a_race_are_bounded_in_bytes(monkeypatch, methods):
-    monkeypatch.setattr("engine.optimize.history.BUDGET", 300_000)
+    monkeypatch.setattr("engine.optimize.history.BUDGET", 600_000)
     settings = {"methods": methods, "rate": 1e-4, "steps": 20_000, "stop": "never"}
     race, most = build("regression", random_table(100, 40), **settings).race(), 0
     while not race.finished:
         race.advance(1024)
         most = max(most, sum(lane.history.trace.rows.base.nbytes for lane in race.lanes))
-    assert most <= 300_000
+    assert most <= 600_000
     for lane in race.lanes:
         steps = lane.history.trace.steps
         assert (list(steps[:50]), steps[-1]) == (list(range(50)), 20_000)

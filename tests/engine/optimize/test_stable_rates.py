@@ -44,7 +44,7 @@ def test_the_named_best_rate_shrinks_the_distance_fastest():
     best = minimize_scalar(lambda rate: growth("gd", rate, 0), bounds=(0, 1)).x
     result = minimize(BOWL, rate=5, start=(1, 2))
     assert named("the best fixed rate is", result) == pytest.approx(best, rel=5e-3)
-    assert result.verdict.fix.changes["rate"] == pytest.approx(best, rel=5e-3)
+    assert result.verdict.fix.changes["rate"] == pytest.approx([best], rel=5e-3)
 
 
 def test_a_slow_run_is_told_how_many_steps_six_digits_take():

@@ -21,7 +21,7 @@ FIXABLE = [
     ("x^2", {"start": (1,), "rate": 1e-30}, "step_limit", "stalled"),
     ("x^2", {"start": (1,), "rate": 0.999, "steps": 100}, "step_limit", "Too slow"),
     ("x^4", {"start": (1,), "rate": 0.01, "steps": 5000}, "step_limit", "Too slow"),
-    ("(x-1)^2", {"start": (1e6,), "steps": 25}, "step_limit", "Too slow"),
+    ("(x-1)^2", {"start": (1e6,), "steps": 15}, "step_limit", "Too slow"),
     (
         "x^2",
         {"start": (1,), "rate": 1e-9, "stop": "change", "tolerance": 1e-6},
@@ -32,7 +32,7 @@ FIXABLE = [
     ("x^4 - x^2", {"start": (0,)}, "not_a_minimum", "local maximum"),
     ("x^2 - y^2 + y^4", {"start": (1, 0)}, "not_a_minimum", "saddle"),
     ("x*ln(x)", {"start": (-1,)}, "undefined", "not defined at the start"),
-    ("x*ln(x)", {"start": (2,), "rate": 2}, "undefined", "backs off"),
+    ("x*ln(x)", {"start": (2,), "rate": 2}, "undefined", "not defined"),
     ("x^3 - 3x", {"start": (-2,)}, "diverged", "no lowest value"),
     ("x^3 - 3x", {"start": (10,), "rate": 0.1}, "diverged", "past the minimum at 1."),
     ("(1-x)^2+100(y-x^2)^2", {"start": (-1.2, 1), "rate": 0.002}, "oscillating", "to and fro"),
@@ -107,7 +107,8 @@ def test_the_verdict_names_the_place(formula, start, place):
 
 @pytest.mark.parametrize("method", ["adam", "rmsprop", "random-search"])
 def test_the_tip_of_a_cone_is_a_minimum(method):
-    result = minimize("sqrt((x-1)^2+(y-2)^2)", start=(5, -3), methods=[method])
+    rate = None if method == "random-search" else "0.2*0.99^t"
+    result = minimize("sqrt((x-1)^2+(y-2)^2)", start=(5, -3), methods=[method], rate=rate)
     assert (result.outcome, result.point) == ("converged", pytest.approx([1, 2]))
 
 

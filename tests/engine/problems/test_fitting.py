@@ -7,7 +7,7 @@ from engine.data import samples
 from engine.models.curve.gallery import GALLERY
 from engine.optimize.methods.registry import METHODS
 from engine.reports import reporter
-from tests.solving import build, finish, with_fix
+from tests.solving import NEVER_SETTLE, build, finish, untimed, with_fix
 from tests.tables import random_table, table_of
 
 SHOPS = [65.3239163890, 41.5134782564, -0.3408826857]
@@ -22,7 +22,7 @@ def test_the_shops_need_no_tuning():
     result = regress(samples.shops())
     assert (result.outcome, result.steps < 100) == ("converged", True)
     assert result.point == pytest.approx(SHOPS, rel=1e-9)
-    assert "below 0.67; the best is 0.5" in result.message
+    assert "below 0.67, and the best fixed rate is 0.5" in result.message
 
 
 def test_the_shops_unscaled():
@@ -37,7 +37,11 @@ def test_the_shops_unscaled():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_serves_a_regression(method):
-    assert regress(samples.shops(), methods=[method]).point == pytest.approx(SHOPS, rel=1e-5)
+    result = regress(samples.shops(), methods=[method])
+    if method in NEVER_SETTLE:
+        assert result.outcome != "converged"
+        result = with_fix(result)
+    assert result.point == pytest.approx(SHOPS, rel=1e-5)
 
 
 @pytest.mark.parametrize("scaling", [True, False])
@@ -108,14 +112,19 @@ def test_where_descent_cannot_finish_the_verdict_says_what_will():
 
 def test_a_mini_batch_uses_only_its_rows():
     table = random_table(200, 2)
-    result = regress(table, batch=7, rate=0.01, steps=40, scaling=False, seed=5)
+    result = regress(table, batch=7, rate=0.01, steps=40, scaling=False, seed=5, sampling="replace")
     *x, y = (column.values for column in table.columns)
     x, b, random = np.column_stack([np.ones(200), *x]), np.zeros(3), np.random.default_rng(5)
     for _ in range(40):
         rows = random.integers(200, size=7)
         b -= 0.01 * 2 / 7 * x[rows].T @ (x[rows] @ b - y[rows])
     assert result.point == pytest.approx(b, rel=1e-11)
-    assert regress(table, batch=7, rate=0.01, steps=40, scaling=False, seed=6).point != result.point
+    assert (
+        regress(
+            table, batch=7, rate=0.01, steps=40, scaling=False, seed=6, sampling="replace"
+        ).point
+        != result.point
+    )
 
 
 @pytest.mark.parametrize("batch", [1, 4, 32])
@@ -149,7 +158,7 @@ def test_nothing_held_out_reaches_a_forecasts_training():
         finish(build("forecast", table_of(p_change=c), batch=30, steps=99))
         for c in (change, spoilt)
     )
-    np.testing.assert_array_equal(clean.trace.rows, other.trace.rows)
+    np.testing.assert_array_equal(untimed(clean.trace), untimed(other.trace))
 
 
 def test_a_forecast_beats_its_baseline_only_when_there_is_a_pattern():
@@ -168,11 +177,12 @@ def test_a_forecast_beats_its_baseline_only_when_there_is_a_pattern():
 
 
 def test_batch_sizes_are_compared_from_the_same_start():
-    races = build(
-        "forecast", samples.simulated_stock(), batch=30, rate=0.02, steps=500
-    ).batch_races()
-    assert list(races) == [1, 10, 30, 100, 1198]
-    late = [race.lanes[0].history.trace.values[-200:].mean() for race in races.values()]
+    settings = {"batch": "1, 10, 100, all", "rate": 0.02, "steps": 500, "sampling": "replace"}
+    lanes = finish(build("forecast", samples.simulated_stock(), **settings)).race.lanes
+    assert [lane.label for lane in lanes] == [
+        *("SGD, 1 row", "mini-batch 10", "mini-batch 100", "full batch")
+    ]
+    late = [lane.history.trace.values[-200:].mean() for lane in lanes]
     assert late == sorted(late, reverse=True)
 
 

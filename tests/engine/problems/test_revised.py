@@ -47,6 +47,9 @@ AFTER = {
     "loss": "half-mse",
     "level": 0.8,
     "batch": 5,
+    "sampling": "order",
+    "epochs": 2,
+    "runs": [{"method": "adam", "rate": 0.1, "scaling": False}],
     "robust": True,
     "target": "z",
     "features": ("x",),
@@ -88,7 +91,7 @@ def all_that_it_shows(problem):
         for row in [(sheet.title, *sheet.headers), *zip(*sheet.columns, strict=True)]
         if row[0] != "Time (s)"
     ]
-    mapped = problem.mapped.value(problem.on_map(result.race.start))
+    mapped = problem.mapped.value(problem.on_map(lane := result.runs[0].lane, lane.start))
     return [
         repr(each)
         for each in (*rows, mapped, problem.statement(), reporter(problem).summary(result))
@@ -106,6 +109,7 @@ def test_after_a_change_of_one_setting(key, name):
         BEFORE | BEFORE_ON.get(key, {}),
         TIMED if name == "time_unit" else TABLES.get(key),
     )
+    before |= {"sampling": {"batch": 7}, "stop": {"rate": 0.001}}.get(name, {})
     after = before | {name: changes[name]}
     first = build(key, table, **before)
     old, fresh = all_that_it_shows(first), all_that_it_shows(build(key, table, **after))

@@ -47,7 +47,7 @@ def _(run):
 @claim("descent")
 def _(run):
     result = run()
-    assert worked_step(result.race, result.lane, "x", 1) == ["x₁ = 1 − 0.01 × 3 = 0.97"]
+    assert worked_step(result.lane, "x", 1) == ["g = 3", "x₁ = 1 − 0.01 × 3 = 0.97"]
     assert f"{result.point[0]:.10f}" == "-0.4999999975"
 
 
@@ -145,13 +145,19 @@ def _(run):
 
 @claim("batch")
 def _(run):
-    traces = {
-        size: race.lanes[0].history.trace for size, race in run().problem.batch_races().items()
-    }
+    traces = {lane.spec.batch: lane.history.trace for lane in run().race.lanes}
     assert traces[100].values[-500:].mean() < traces[10].values[-500:].mean()
     assert traces[10].values[60] < traces[100].values[6]
     assert run().outcome != "converged"
     assert run(rate=None).trace.rates[-1] < run(rate=None).trace.rates[1]
+
+
+@claim("rates")
+def _(run):
+    slow, good, wild = run().race.lanes
+    assert (slow.ending.outcome, good.ending.outcome) == ("step_limit", "converged")
+    assert slow.history.trace.points[-1] == pytest.approx([0.98**200])
+    assert wild.history.trace.points[:3, 0] == pytest.approx([1, -0.9, 0.81])
 
 
 @claim("momentum")

@@ -15,7 +15,7 @@ from engine.project import VERSION
 from engine.project.file import open_project, save_project
 from engine.project.lessons import FAILURES
 from engine.project.model import Page, Project, source_of
-from tests.solving import finish
+from tests.solving import finish, untimed
 from tests.tables import random_table, table_of
 
 VERSION_1 = Path(__file__).parents[2] / "projects" / "version-1.dlab"
@@ -47,7 +47,7 @@ def test_a_project_gives_the_same_results_once_its_source_has_gone(project, tmp_
     for key, page in project.pages.items():
         same = opened.pages[key]
         assert (same.settings, same.note) == (page.settings, page.note)
-        np.testing.assert_array_equal(run(key, same).trace.rows, run(key, page).trace.rows)
+        np.testing.assert_array_equal(*(untimed(run(key, each).trace) for each in (same, page)))
     page, same = project.pages["regression"], opened.pages["regression"]
     assert (same.source.receipt, same.source.path) == (page.source.receipt, page.source.path)
     for table, copy in ((page.table, same.table), (page.new_rows, same.new_rows)):
@@ -71,7 +71,7 @@ def test_version_1_always_opens():
     assert results["one_variable"].point == [-0.49999999747554896]
     assert results["many_variables"].steps == 142
     assert results["square_root"].point == [2.2360679774997845]
-    assert results["forecast"].problem.settings.batch == 30
+    assert results["forecast"].problem.settings.batch == (30,)
     assert results["curve_fit"].problem.settings.fixed == {"c": 20}
     assert results["regression"].point == pytest.approx([2, 4, 9])
     page = project.pages["regression"]

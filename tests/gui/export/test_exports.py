@@ -46,6 +46,7 @@ def test_every_tab_exports(window, tmp_path, key):
 
 
 def test_the_animation_moves(window, tmp_path):
+    type_into(window.tab, "steps", "12")
     run(window.tab)
     with Image.open(export(window, "gif", tmp_path)) as gif:
         first = gif.convert("RGB").tobytes()

@@ -8,7 +8,7 @@ from statsmodels.tsa.stattools import acf
 from resources import FOLDER
 from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
 from tests.driver import show, turn_to
-from tests.scenes import CHANGES, STEPS, STOCK, moments
+from tests.scenes import CHANGES, STOCK, moments
 
 DAYS = STOCK.columns["date"][1:].astype("datetime64[s]").astype(float)
 
@@ -39,25 +39,6 @@ def test_a_series_thinned_to_the_pixels_keeps_its_spikes(window):
     for spike in (changes.argmin(), changes.argmax()):
         nearby = line.y[np.abs(line.x - days[spike]) < 2 * pixel]
         assert pytest.approx(changes[spike]) in nearby.tolist()
-
-
-def test_batch_sizes_against_steps_and_against_rows_seen(window, tmp_path):
-    tab = STOCK.open(window, tmp_path)
-    show(tab, "Batch sizes")
-    plots = {axis_names(plot)[0]: plot for plot in tab.pictures if tab.tables.isAncestorOf(plot)}
-    by_step, by_rows = Drawing(plots["Step"]), Drawing(plots["Rows seen"])
-    steps, gaps = np.arange(STEPS + 1), STOCK.values() - STOCK.floor
-    assert_at(by_step.one("line", "all rows"), steps, gaps)
-    assert_at(by_rows.one("line", "all rows"), steps * len(STOCK.y), gaps)
-    strays = []
-    for size in (1, 10, 100):
-        line = by_step.one("line", f"batch of {size}")
-        assert line.y[0] == pytest.approx(gaps[0])
-        assert_at(by_rows.one("line", f"batch of {size}"), steps * size, line.y)
-        strays.append(np.abs(line.y - gaps).mean())
-    assert strays[0] > strays[1] > strays[2] > 0
-    names = ["batch of 1", "batch of 10", "batch of 100", "all rows"]
-    assert by_step.legend == by_step.colours("line", *names)
 
 
 def test_the_autocorrelations_of_the_training_days(window, tmp_path):

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
 from tests.driver import cell, choose, click, pixel_of, settle, show, until
 from tests.scenes import (
+    BETA,
     BOWL,
     DECAY,
     GD,
@@ -18,6 +19,7 @@ from tests.scenes import (
     ROOT,
     STEPS,
     moments,
+    numbers_in,
     tab_of,
 )
 
@@ -39,6 +41,16 @@ def assert_surface(plot, scene, pair, focus, step):
         np.testing.assert_allclose(placed.height, heights_on_slice(scene, here, pair, x, y))
 
 
+def assert_parts_of_the_step(drawing, scene, pair, step):
+    """β times the step before, and then the gradient's push, both enlarged as the note says."""
+    earlier, before, after = scene.path(MOMENTUM, step)[-3:]
+    (zoom,) = [numbers_in(text)[0] for text in drawing.texts if "as long" in text] or [1]
+    carried = before + zoom * BETA * (before - earlier)
+    corners = np.array([before, carried, before + zoom * (after - before)])[:, pair]
+    assert_at(drawing.one("move", "momentum"), *corners[:2].T)
+    assert_at(drawing.one("move", "gradient"), *corners[1:].T)
+
+
 def assert_map(plot, scene, pair, focus, step):
     """The paths, an arrow that points downhill, and contours along which the height is level."""
     drawing, here = Drawing(plot), scene.path(focus, step)[-1]
@@ -50,9 +62,12 @@ def assert_map(plot, scene, pair, focus, step):
     assert_at(drawing.one("marker", "Start"), *scene.start[pair])
     assert_at(drawing.one("cross", "Minimum"), *scene.minimum[pair])
 
-    arrow, downhill = drawing.one("arrow"), -scene.gradient(here)[pair]
-    assert_at(arrow, *here[pair])
-    assert np.arctan2(arrow.dy, arrow.dx) == pytest.approx(np.arctan2(*downhill[::-1]))
+    if focus == MOMENTUM and step > 1:
+        assert_parts_of_the_step(drawing, scene, pair, step)
+    elif focus != MOMENTUM:
+        arrow, downhill = drawing.one("arrow"), -scene.gradient(here)[pair]
+        assert_at(arrow, *here[pair])
+        assert np.arctan2(arrow.dy, arrow.dx) == pytest.approx(np.arctan2(*downhill[::-1]))
 
     rings = [mark for mark in drawing.all("pixels") if np.size(mark.x) > 3 * STEPS]
     (left, right), (bottom, top) = (axis.range for axis in plot.axes)
@@ -152,7 +167,7 @@ def test_the_surfaces_labels_tell_where_a_path_is_and_how_high(window):
         np.testing.assert_allclose(read, expected, atol=1e-6)
 
     texts, path = turned(Qt.Key.Key_Up)  # from the side
-    low, high, title = texts[-3:]
+    low, high, title = [mark for mark in texts if not mark.text.startswith("●")][-3:]
     assert title.text == "Height: f"
     assert high.py < low.py
     span = float(high.text) - float(low.text)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gui.look.theme import method_colour, theme
+from gui.look.theme import theme
 from tests.drawing import Drawing, Screen, pixel_by_labels, rgb
 from tests.driver import run, show
 from tests.scenes import BOWL, CHANGES, DECAY, PARABOLA, ROOT, STOCK, fill_in, rewind
 
-BLUE = rgb(method_colour("gd"))
+BLUE = rgb(theme().runs[0])
 
 
 def test_a_marker_the_arrow_and_the_shading_of_a_map(window):
@@ -48,8 +48,9 @@ def test_an_axis_of_dates(window, tmp_path):
     days = {str(np.datetime64(text, "D").astype(int)): px for text, px in screen.across.items()}
     first_held_out = pixel_by_labels(days, STOCK.columns["date"][-30].astype(int))
     py = pixel_by_labels(screen.up, CHANGES.min())
-    assert rgb(screen.at_pixel(first_held_out - 2, py)) == rgb(theme().panel)
-    assert rgb(screen.at_pixel(first_held_out + 2, py)) != rgb(theme().panel)
+    unshaded = rgb(theme().panel), rgb(theme().grid)
+    assert rgb(screen.at_pixel(first_held_out - 2, py)) in unshaded
+    assert rgb(screen.at_pixel(first_held_out + 2, py)) not in unshaded
 
 
 def test_dots_and_lines(window, tmp_path):

@@ -69,7 +69,7 @@ def test_closing_asks_about_unsaved_changes(window, tmp_path, monkeypatch):
     window.close()
     answer(window, "Save")
     until(lambda: not window.isVisible())
-    assert open_project(tmp_path / "p.dlab").pages["one_variable"].settings.rate == 0.03
+    assert open_project(tmp_path / "p.dlab").pages["one_variable"].settings.rate == (0.03,)
 
 
 def test_a_damaged_project_changes_nothing(window, tmp_path):
@@ -172,6 +172,8 @@ def test_tab_moves_down_the_form_and_on_to_run(window):
     assert [name for name in visited if name] == [
         "Function",
         "Methods",
+        "Learning rate",
+        "Presets",
         "Learning rate",
         "Start",
         "Step limit",

@@ -60,7 +60,7 @@ def keys(tab, name, text):
 
 
 def seed_in(path, key="one_variable"):
-    return open_project(path).pages[key].settings.seed
+    return open_project(path).pages[key].settings.seed[0]
 
 
 def export(window, name, path):
@@ -91,7 +91,7 @@ def test_new_during_a_save_does_not_take_its_file(window, gate, save_as, tmp_pat
     trigger(window, "New project")
     gate.is_open = True
     settle()
-    assert (window.document.path, window.tab.controller.settings.seed) == (None, 0)
+    assert (window.document.path, window.tab.controller.settings.seed[0]) == (None, 0)
     assert (seed_in(path), notices(window)[-1]) == (2, "Saved “p.dlab”.")
 
 
@@ -121,7 +121,7 @@ def test_a_save_that_fails_or_is_cancelled_keeps_the_project_open(window, gate, 
     settle()
     assert notices(window) == ["Cancelled: Saving “p.dlab”…"]
     assert (window.isVisible(), window.isWindowModified(), path.exists()) == (True, True, False)
-    assert window.tab.controller.settings.seed == 5
+    assert window.tab.controller.settings.seed[0] == 5
 
 
 def test_an_edit_during_a_save_or_an_opening_is_asked_about(window, gate, save_as, tmp_path):
@@ -138,7 +138,7 @@ def test_an_edit_during_a_save_or_an_opening_is_asked_about(window, gate, save_a
     gate.is_open = True
     settle()
     assert "Save the changes" in answer(window, "Cancel")
-    assert (window.tab.controller.settings.seed, seed_in(path)) == (4, 3)
+    assert (window.tab.controller.settings.seed[0], seed_in(path)) == (4, 3)
 
 
 def test_the_second_of_two_windows_asks_before_it_overwrites(window, save_as, tmp_path):
@@ -168,7 +168,7 @@ def test_valid_edits_are_saved_beside_a_bad_field_which_is_named(window, save_as
     path = save_as(window, tmp_path / "p.dlab")
     settle()
     saved = open_project(path).pages["one_variable"].settings
-    assert (saved.rate, saved.steps, saved.formula) == (None, 77, "(x-7)^2")
+    assert (saved.rate, saved.steps, saved.formula) == ((), 77, "(x-7)^2")
     assert any("Learning rate: “abc” is not a number" in text for text in notices(window))
     assert tab.form.lines["rate"].editor.field.text() == "abc"
 
@@ -197,7 +197,7 @@ def test_a_note_folds_and_outlives_undo_samples_and_lessons(window):
     assert (tab.note.words.text(), tab.note.isVisible()) == ("First line", True)
     click(tab.note.fold)
     trigger(window, "Undo")
-    assert tab.controller.settings.seed == 0
+    assert tab.controller.settings.seed[0] == 0
     tab.data.samples.actions()[0].trigger()
     window.teach(FAILURES["unscaled"])
     assert tab.note.words.text().endswith("\n\nFirst line\nSecond line")

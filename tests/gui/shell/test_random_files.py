@@ -19,7 +19,7 @@ TABS = ["one_variable", "regression"]
 
 def marks_of(project):
     """Each tab's seed and note, where they are not the defaults."""
-    marks = {(key, "seed"): page.settings.seed for key, page in project.pages.items()}
+    marks = {(key, "seed"): page.settings.seed[0] for key, page in project.pages.items()}
     marks |= {(key, "note"): page.note for key, page in project.pages.items()}
     return {place: mark for place, mark in marks.items() if mark}
 

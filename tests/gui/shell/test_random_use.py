@@ -15,6 +15,7 @@ from gui.state.worker import FLAT_OUT
 from tests.driver import click, pause, settle, until
 
 NUMBERS = ["", "0", "1", "2", "3", "0.1", "1e-3", "-1", "500", "1e308", "1, 2", "abc"]
+NUMBERS += ["0.01, 0.1, all", "0.1/(1 + t)", "1 - t"]
 FORMULAS = [
     "x^2",
     "x^3",
@@ -53,6 +54,9 @@ class User:
             self.scrub,
             self.poke,
             self.tick,
+            self.slide,
+            self.keep,
+            self.edit_a_run,
         ]
         seldom = [
             self.switch,
@@ -83,6 +87,30 @@ class User:
     def tick(self, tab):
         self.pick(list(tab.form.lines["methods"].editor.boxes.values())).click()
 
+    def slide(self, tab):
+        editor = tab.form.lines["rate"].editor
+        slider = self.pick([editor.rate, editor.beta]).slider
+        if slider.isVisible() and slider.isEnabled():
+            slider.setSliderDown(True)
+            for _ in range(3):
+                slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+            slider.setSliderDown(False)
+
+    def keep(self, tab):
+        click(tab.transport.keep)
+
+    def edit_a_run(self, tab):
+        if tab.runs.isVisible():
+            item = tab.runs.item(place := self.random.randrange(tab.runs.count()))
+            tab.runs.setCurrentRow(place)
+            self.pick(
+                [
+                    lambda: item.setText(self.pick(["", "mine", "<b>"])),
+                    lambda: item.setCheckState(self.pick(list(Qt.CheckState)[::2])),
+                    lambda: QTest.keyClick(tab.runs, Qt.Key.Key_Delete),
+                ]
+            )()
+
     def run(self, tab):
         if tab.controller.error and self.random.random() < 0.7:
             tab.controller.undo()
@@ -110,8 +138,10 @@ class User:
 
     def poke(self, tab):
         if plots := [picture for picture in tab.pictures if hasattr(picture, "canvas")]:
-            click(
+            QTest.mouseClick(
                 self.pick(plots).canvas.viewport(),
+                Qt.MouseButton.LeftButton,
+                self.pick([Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier]),
                 QPoint(self.random.randrange(250), self.random.randrange(150)),
             )
 
@@ -148,8 +178,10 @@ class User:
         afresh = controller.problem_type(controller.settings, controller.page.table).race()
         afresh.advance(min(playback.race.step, 200))
         for shown, lane in zip(playback.race.lanes, afresh.lanes, strict=True):
-            expected = lane.history.trace.points
-            np.testing.assert_array_equal(shown.history.trace.points[: len(expected)], expected)
+            assert shown.label == lane.label
+            count = min(len(shown.history.trace), len(lane.history.trace))
+            expected = lane.history.trace.points[:count]
+            np.testing.assert_array_equal(shown.history.trace.points[:count], expected)
         assert all(picture.frame.race is playback.race for picture in tab.pictures)
         return 1
 

@@ -51,7 +51,7 @@ def test_one_press_of_run_gives_a_result_and_every_view_draws(window, key):
                 colours = {
                     image.pixel(x, y)
                     for x in range(70, image.width(), 2)
-                    for y in range(0, image.height() - 40, 2)
+                    for y in range(image.height() - 40)
                 }
                 assert len(colours) > 8, title
     assert window.minimumSizeHint().width() <= 1366
@@ -75,7 +75,7 @@ def test_step_takes_one_step_and_shows_its_sum(window):
     steps, playback = show(tab, "Steps"), tab.controller.playback
     click(tab.transport.step)
     until(lambda: playback.step == 1)
-    assert steps.sums.text() == "x₁ = 1 − 0.01 × 3 = 0.97"
+    assert steps.sums.text() == "g = 3\nx₁ = 1 − 0.01 × 3 = 0.97"
     QTest.keyClick(window, Qt.Key.Key_F6)
     until(lambda: playback.step == 2)
     pause(0.05)
@@ -143,7 +143,7 @@ def test_results_that_no_longer_match_the_form_say_so(window):
     run(tab)
     type_into(tab, "rate", "1e-5")
     assert tab.verdict_bar.headline.text().startswith("Out of date")
-    assert tab.controller.settings.rate == 1e-5
+    assert tab.controller.settings.rate == (1e-5,)
     assert tab.tables.veil.isVisible()
     type_into(tab, "rate", "")
     assert tab.verdict_bar.headline.text().startswith("Converged")

@@ -31,6 +31,7 @@ from tests.scenes import (
     rewind,
     tab_of,
 )
+from tests.solving import by_hand
 
 EXACT = "Least squares"
 
@@ -65,12 +66,15 @@ def assert_steps(tab, scene, focus, step):
 
     assert view.title.text() == f"{focus}, step {step}"
     earlier, before, after = path[step - 2 : step + 1]
-    lines = view.sums.text().splitlines()
-    assert len(lines) == len(scene.names)
-    for i, line in enumerate(lines):
-        carried = [BETA, before[i] - earlier[i]] * (focus == MOMENTUM)
-        terms = [before[i], *carried, rate, scene.gradient(before)[i], after[i]]
-        assert numbers_in(line.partition(" = ")[2]) == approx(terms, rel=1e-6)
+    lines = [line.partition(" = ")[::2] for line in view.sums.text().splitlines()]
+    moves = [numbers_in(sums) for name, sums in lines if sums and name not in ("g", "v")]
+    velocities = [numbers_in(sums) for name, sums in lines if name == "v"]
+    assert (len(moves), len(velocities)) == (len(before), len(before) * (focus == MOMENTUM))
+    slope, old, new = scene.gradient(before), (earlier - before) / rate, (before - after) / rate
+    for i, numbers in enumerate(moves):
+        assert numbers == approx([before[i], rate, new[i], after[i]], rel=1e-6)
+    for i, numbers in enumerate(velocities):
+        assert numbers == approx([BETA, old[i], slope[i], new[i]], rel=1e-6)
 
 
 def assert_printed_as_held(view):
@@ -203,8 +207,7 @@ def test_every_methods_worked_step_adds_up(window):
     assert choice.count() == len(methods)
     for method in map(choice.itemText, range(len(methods))):
         choose(choice, method)
-        for name, line in zip(BOWL.names, view.sums.text().splitlines(), strict=True):
-            before, *carried, rate, slope, after = numbers_in(line.partition(" = ")[2])
-            assert [before, after] == approx([cell(view, step, name) for step in (1, 2)])
-            momentum = math.prod(carried) if carried else 0
-            assert before + momentum - rate * slope == approx(after, abs=1e-5), method
+        lines = dict(line.partition(" = ")[::2] for line in view.sums.text().splitlines())
+        for name in BOWL.names:
+            working, answer = map(by_hand, lines[f"{name}₂"].split(" = "))
+            assert [working, answer] == approx([cell(view, 2, name)] * 2, abs=1e-5), method

@@ -102,7 +102,7 @@ def test_a_click_in_the_rate_explorer_sets_the_rate(window):
     plot = show(tab, "Rate explorer")
     click(plot.canvas.viewport(), pixel_of(plot, 0.2, 100))
     settle()
-    assert tab.controller.settings.rate == pytest.approx(0.2, rel=0.1)
+    assert tab.controller.settings.rate == pytest.approx([0.2], rel=0.1)
     assert tab.verdict_bar.verdict.outcome == "converged"
 
 
@@ -165,7 +165,7 @@ def test_the_gallery_and_undo(window):
     editor, first = tab.form.lines["formula"].editor, tab.controller.settings
     next(action for action in editor.examples.actions() if action.text() == "Rosenbrock").trigger()
     run(tab)
-    assert cell(tab.tables.view, "Gradient descent", "y") == pytest.approx(1)
+    assert cell(tab.tables.view, "Adaptive descent", "y") == pytest.approx(1)
     editor.field.setFocus()
     QTest.keyClick(editor.field, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert (tab.controller.settings, editor.field.toPlainText()) == (first, first.formula)

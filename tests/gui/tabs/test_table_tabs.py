@@ -47,7 +47,7 @@ def fitted(tab, *terms):
     run(tab)
     results = show(tab, "Results")
     for term in terms:
-        assert cell(results, term, "Gradient descent") == pytest.approx(
+        assert cell(results, term, results.sheet.headers[1]) == pytest.approx(
             cell(results, term, "Least squares")
         )
     return pytest.approx([cell(results, term, "Least squares") for term in terms])

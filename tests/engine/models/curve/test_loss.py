@@ -5,8 +5,8 @@ from engine.formula.model import parse_model
 from engine.models.curve.fit import fit_curve
 from engine.models.curve.gallery import GALLERY
 from engine.models.curve.loss import CurveLoss
-from engine.optimize.race import Race
-from engine.optimize.run_settings import RunSettings
+from engine.optimize.planning.plan import Planner
+from engine.optimize.runs.settings import RunSettings
 
 
 @pytest.fixture
@@ -43,7 +43,9 @@ def test_values_and_derivatives(growth, rows, fixed, first_year, scaling):
 
 def descended(fit):
     loss = CurveLoss(fit)
-    lane = Race(loss, loss.start, RunSettings(steps=500)).run().lanes[0]
+    lane = (
+        Planner(RunSettings(steps=500), [tuple(fit.start)], lambda spec: loss).race().run().lanes[0]
+    )
     return loss.to_user(lane.answer().points[-1])
 
 
