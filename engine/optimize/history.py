@@ -121,7 +121,7 @@ class History:
         size = len(kept) + len(rows)
         if size > len(self._buffer):
             # Column by column in memory, since plots read whole columns.
-            room = max(size, min(2 * size, self.capacity))
+            room = max(size, min(8 * size, self.capacity))
             self._buffer = np.empty((room, rows.shape[1]), order="F")
             self._buffer[: len(kept)] = kept
         self._buffer[len(kept) : size] = rows

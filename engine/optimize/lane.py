@@ -2,6 +2,7 @@
 
 import time
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +21,9 @@ from engine.optimize.runs.schedule import Schedule
 from engine.optimize.runs.spec import Limits, RunSpec
 
 RECENT = 64  # the last recorded steps, kept for the diagnosis
-
-Taken = tuple[Vector, float, tuple[Vector, ...], int, int]  # a step, and the evaluations so far
+# Steps are gathered in one flat list, which is quickest: the position, the rate, the rule's state,
+# and the counts of values and of gradients.
+FIELDS = 5
 
 
 class Lane:
@@ -57,7 +59,7 @@ class Lane:
         self._can_overshoot = spec.rate is not None and method.family != "chance"
         self._probe = Probe(objective, self.limit, spec.seed, spec.batch, spec.sampling)
         at_rest = (np.zeros_like(start),) * len(method.state)
-        self._recent = self._measure([(start, np.nan, at_rest, 0, 0)], 0, np.zeros(1))
+        self._recent = self._measure([start, np.nan, at_rest, 0, 0], 0, np.zeros(1))
         self.history = History(self._recent, budget)
         is_noisy = spec.batch is not None or method.family == "chance"
         self._referee = Referee(self.checks, limits, self._recent, is_noisy, self._can_overshoot)
@@ -111,16 +113,20 @@ class Lane:
         return self.method.unaided(self._probe, self.start)
 
     def _advance(self, done: int, count: int) -> None:
-        began, probe, steps = time.perf_counter(), self._probe, islice(self._steps, count)
-        taken = [(x, rate, state, probe.values, probe.gradients) for x, rate, state in steps]
-        shares = np.arange(1, len(taken) + 1) / max(len(taken), 1)
+        began, probe = time.perf_counter(), self._probe
+        taken: list[Any] = []
+        for step in islice(self._steps, count):
+            taken += step
+            taken += probe.values, probe.gradients
+        made = len(taken) // FIELDS
+        shares = np.arange(1, made + 1) / max(made, 1)
         seconds = self._recent.seconds[-1] + (time.perf_counter() - began) * shares
-        reason = StopReason.STUCK if len(taken) < count else None
-        if done + len(taken) == self.limit:
+        reason = StopReason.STUCK if made < count else None
+        if done + made == self.limit:
             reason = StopReason.LIMIT
-        if taken:
-            skipped = 0 if self._cadence == 1 else len(taken) - 1
-            block = self._measure(taken[skipped:], done + skipped + 1, seconds[skipped:])
+        if made:
+            skipped = 0 if self._cadence == 1 else made - 1
+            block = self._measure(taken[skipped * FIELDS :], done + skipped + 1, seconds[skipped:])
             if end := self._referee.first_end(block, self.method.wanders):
                 block, reason = block[: end[0]], end[1]
             if len(block):
@@ -130,18 +136,19 @@ class Lane:
         if reason:
             self.end(reason)
 
-    def _measure(self, taken: list[Taken], first_step: int, seconds: Vector) -> Trace:
-        positions, rates, states, *counts = zip(*taken, strict=True)
-        count, size = len(taken), len(self.start)
+    def _measure(self, taken: list[Any], first_step: int, seconds: Vector) -> Trace:
+        positions, rates, states, *counts = (taken[field::FIELDS] for field in range(FIELDS))
+        count, size = len(positions), len(self.start)
         vectors = np.concatenate([*positions, *chain.from_iterable(states)]).reshape(-1, size)
         points, state = vectors[:count], vectors[count:, : history.STATE_WIDTH].reshape(count, -1)
         slopes = np.hypot.reduce(self.objective.gradients(points), axis=1, initial=0.0)
-        rows = np.empty((count, history.POINT + size + state.shape[1]))
+        rows = np.empty((count, history.POINT + size + state.shape[1]), order="F")
         rows[:, history.STEP] = np.arange(first_step, first_step + count)
         rows[:, history.VALUE] = self.objective.values(points)
         rows[:, history.SLOPE] = np.fmin(slopes, np.inf)  # undefined counts as infinite
         rows[:, history.SECONDS] = seconds
-        rows[:, history.RATE : history.POINT] = np.array([rates, *counts]).T
+        for column, values in enumerate((rates, *counts), history.RATE):
+            rows[:, column] = np.fromiter(values, float, count)
         rows[:, history.POINT : history.POINT + size] = points
         rows[:, history.POINT + size :] = state
         return Trace(rows, size)

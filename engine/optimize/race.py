@@ -10,6 +10,7 @@ from engine.optimize.lane import Lane
 from engine.optimize.precision import TINY
 
 SPRINT = 0.004  # seconds of steps between two chances to pause or stop
+LONGEST_SPRINT = 2048  # steps
 
 
 class Race:
@@ -53,7 +54,7 @@ class Race:
         began, count = time.perf_counter(), int(min(self._stride, most))
         self.advance(count)
         fitting = count * SPRINT / max(time.perf_counter() - began, TINY)
-        self._stride = int(max(self._least, min(fitting, 2 * self._stride, 1024)))
+        self._stride = int(max(self._least, min(fitting, 2 * self._stride, LONGEST_SPRINT)))
 
     def run(self) -> "Race":
         while not self.finished:

@@ -14,7 +14,7 @@ from engine.optimize.methods.registry import AUTO, METHODS, PLAIN
 from engine.optimize.runs.spec import method_of
 from engine.optimize.runs.tuning import Tuning
 from gui.form.editors import Editor, ListEditor
-from gui.look.widgets import button, column, label, row, tooltip
+from gui.look.widgets import button, column, hatted, label, row, tooltip
 from gui.state.controller import Controller
 
 
@@ -38,7 +38,7 @@ class MethodsEditor(Editor):
         rows = (len(METHODS) + 1) // 2
         for index, (key, method) in enumerate(METHODS.items()):
             box = self.boxes[key] = QCheckBox(method.name)
-            box.setToolTip(tooltip(f"{method.name}\n{method.equation}"))
+            box.setToolTip(hatted(tooltip("\n".join([method.name, *method.parts])), self.font()))
             box.clicked.connect(self._picked)
             grid.addWidget(box, index % rows, index // rows)
         self.field = self.boxes["gd"]

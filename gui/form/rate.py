@@ -23,7 +23,7 @@ from engine.optimize.runs.entry import batch_name
 from engine.optimize.runs.schedule import PRESETS, rate_text
 from engine.optimize.runs.spec import method_of
 from gui.form.editors import ListEditor
-from gui.look.widgets import column, label, literal, menu_button, named, row, tell
+from gui.look.widgets import column, label, literal, menu_button, named, row, tell, tooltip
 from gui.state.controller import Controller
 
 NOTCHES = 50  # of the rate's slider, to a factor of ten
@@ -109,6 +109,7 @@ class RateEditor(PresetEditor):
         lanes = controller.planned.lanes if controller.planned else []
         self._lanes = [lane for lane in lanes if lane.entry.asked]
         self._show_auto_rates()
+        self._say_where_it_applies()
         self._set_sliders()
 
     def presets(self) -> dict[str, dict[str, Any]]:
@@ -123,20 +124,22 @@ class RateEditor(PresetEditor):
         return presets | {name: {"rate": text} | limit for name, text in schedules.items()}
 
     def _show_auto_rates(self) -> None:
-        found = [lane for lane in self._lanes if lane.entry.is_auto and lane.spec.rate]
-        is_one = len(found) == 1 and len(self._lanes) == 1
-        shown = _("auto: {value}").format(value=rate_text(found[0].spec.rate)) if is_one else ""
-        self.field.setPlaceholderText(shown or _("auto"))
-        notes = [f"{lane.label}: {rate_text(lane.spec.rate)}" for lane in found[:4] if not is_one]
-        notes += ["…"] * (len(found) > 4)
+        automatic = [lane for lane in self._lanes if lane.entry.is_auto and lane.schedule]
+        found = [rate_text(lane.spec.rate) for lane in automatic]
+        shown = _("auto: {value}").format(value=", ".join(found))
+        self.field.setPlaceholderText(shown if found else _("auto"))
+        lines = [f"{lane.label}: {rate_text(lane.spec.rate)}" for lane in automatic]
+        self.field.setToolTip(tooltip("\n".join([_(self.spec.help), *lines])))
+
+    def _say_where_it_applies(self) -> None:
         settings = self.controller.settings
-        if settings.rate and (scaling := getattr(settings, "scaling", None)) is not None:
-            notes.append(
-                _("It applies to the scaled numbers.")
-                if scaling
-                else _("It applies to your own units.")
-            )
-        tell(self.note, "\n".join(notes))
+        scaling = getattr(settings, "scaling", None)
+        space = (
+            _("It applies to the scaled numbers.")
+            if scaling
+            else _("It applies to your own units.")
+        )
+        tell(self.note, space if settings.rate and scaling is not None else "")
 
     def _first_rate(self) -> float:
         """That of the first run that has one; else a cautious one for plain descent."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -107,6 +107,31 @@ def scrolling(content: QWidget) -> QScrollArea:
 def tooltip(text: str) -> str:
     """Tooltips are always read as markup. Marking it so also makes Qt wrap the lines."""
     return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
+
+
+def hatted(markup: str, font: QFont) -> str:
+    """Qt sets the combining hat of m̂ far from its letter, so a plain hat is drawn back over it."""
+    letter, hat = map(QFontMetricsF(font).horizontalAdvance, "mˆ")
+    spans = (("m", -(letter + hat) / 2), ("ˆ", (letter - hat) / 2))
+    drawn = "".join(
+        f'<span style="letter-spacing: {gap:.1f}px">{sign}</span>' for sign, gap in spans
+    )
+    return markup.replace("m̂", drawn)
+
+
+class Equations(QLabel):
+    """Lines of mathematics. Their text is never read as markup."""
+
+    def __init__(self, role: str = ""):
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.setProperty("role", role)
+        self.setMinimumWidth(40)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.lines: list[str] = []
+
+    def put(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.setText(hatted(tooltip("\n".join(lines)), self.font()))
 
 
 def link(text: str, before: str = "") -> str:

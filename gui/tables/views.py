@@ -18,7 +18,7 @@ from engine.reports import reporter
 from engine.reports.comparison import comparison
 from engine.reports.runs import conclusions, steps_sheet
 from gui.look.theme import run_colour
-from gui.look.widgets import button, column, label, row, scrolling, tell
+from gui.look.widgets import Equations, button, column, label, row, scrolling, tell
 from gui.parts.view import View
 from gui.state.controller import Controller
 from gui.state.playback import Frame
@@ -114,10 +114,8 @@ class StepsView(TableView):
 
     def __init__(self, controller: Controller):
         super().__init__(controller, digits=9)
-        self.title, self.rule = label(role="heading"), label(role="note")
-        self.sums, self.space = label(), label(role="note")
-        self.sums.setStyleSheet(f"font-size: {self.font().pointSizeF() + 1}pt")
-        self.columns.setStretch(0, 4)
+        self.title, self.rule = label(role="heading"), Equations("note")
+        self.sums, self.space = Equations(), label(role="note")
         self.add_words(self.title, self.rule, self.sums, self.space)
         self._listed: Hashable = None
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -139,8 +137,9 @@ class StepsView(TableView):
             self.table.viewport().update()
         step = int(self._steps[place])
         self.title.setText(_("{method}, step {step:,}").format(method=lane.label, step=step))
-        self.rule.setText(lane.method.equation)
-        self.sums.setText("\n".join(worked_step(lane, problem.names, step)))
+        self.rule.put(["; ".join(part.replace(" ", "\xa0") for part in lane.method.parts)])
+        self.sums.put(worked_step(lane, problem.names, step))
+        self.columns.setStretch(0, 4 if len(lane.method.state) < 3 else 3)  # room for long sums
         tell(self.space, lane.objective.scaling_note())
 
     @property

@@ -3,16 +3,22 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize
 
 from engine.models.linear.loss import LinearLoss
 from engine.optimize.explain.rate_sweep import FLAT, explore
+from engine.optimize.methods.registry import METHODS
+from engine.problems import many_variables, one_variable
 from engine.problems.forecast import Forecast, ForecastSettings
 from engine.problems.many_variables import ManyVariables, ManyVariablesSettings
+from engine.problems.registry import TITLES, problem_type
 from engine.problems.regression import Regression, RegressionSettings
+from engine.project.model import Page
 from tests.benchmarks.measure import Figure, best_time, faster, seconds, slower
+from tests.solving import build
 from tests.tables import random_table, table_of
 
 ROSENBROCK = {"formula": "(1-x)^2 + 100(y-x^2)^2", "start": (-1.2, 1)}

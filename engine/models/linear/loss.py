@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -68,11 +69,13 @@ class LinearLoss(MeanSquare):
         return points @ self._hessian - self._pull
 
     def batch_gradient(self, batches: Batches) -> Callable[[Vector], Vector]:
-        gathered = self._gathered(batches)
+        gathered = chain.from_iterable(self._gathered(batches))
 
         def gradient(x: Vector) -> Vector:
             rows, y = next(gathered)
-            return (rows.dot(x) - y).dot(rows)
+            misses = rows.dot(x)
+            misses -= y
+            return misses.dot(rows)
 
         return gradient
 
@@ -89,18 +92,20 @@ class LinearLoss(MeanSquare):
         scaled[..., 0] += points @ self._shift
         return scaled
 
-    def _gathered(self, batches: Batches) -> Iterator[tuple[Matrix, Vector]]:
-        """Each batch's rows, weighted so that the gradient needs no further factor."""
+    def _gathered(self, batches: Batches) -> Iterator[Iterator[tuple[Matrix, Vector]]]:
+        """Blocks of batches, weighted so that the gradient needs no further factor."""
         design, lead, terms = self._design, int(self._design.intercept), len(self._scale)
-        shift, scale = self._shift[lead:, None, None], self._scale[lead:, None, None]
-        for drawn, lengths in batches.blocks(max(1, GATHERED // (batches.size * terms))):
-            is_used = np.arange(batches.size) < lengths[:, None]
-            weights = is_used * np.sqrt(2 * self._weight / lengths[:, None])
-            rows = np.empty((len(drawn), terms, batches.size))
-            columns = rows.swapaxes(0, 1)
-            columns[:lead] = weights
-            columns[lead:] = (np.moveaxis(design.matrix(drawn), -1, 0) - shift) / scale * weights
-            yield from zip(rows.swapaxes(1, 2), weights * design.y[drawn], strict=True)
+        size, weight = batches.size, np.sqrt(2 * self._weight / batches.size)
+        shift = np.append(self._shift[lead:], 0)
+        factors = weight / np.append(self._scale[lead:], 1)[:, None, None]
+        for drawn, lengths in batches.blocks(max(1, GATHERED // (size * terms))):
+            block = np.empty((len(drawn), terms + 1, size))  # each batch's terms, and then its y
+            block[:, :lead] = weight
+            np.multiply(design.shifted(drawn, shift), factors, out=block.swapaxes(0, 1)[lead:])
+            short = np.flatnonzero(lengths < size)
+            used = lengths[short, None, None]
+            block[short] *= (np.arange(size) < used) * np.sqrt(size / used)
+            yield zip(block[:, :-1].swapaxes(1, 2), block[:, -1], strict=True)
 
 
 class MeanSquaredError:

@@ -52,10 +52,14 @@ class Method:
         return self.family != "search"
 
     @property
+    def parts(self) -> list[str]:
+        return self.equation.split(";  ")
+
+    @property
     def assignments(self) -> list[tuple[str, str]]:
         """The left and right sides of its equation's parts, in order."""
-        parts = (part.partition(" ← ") for part in self.equation.split(";  "))
-        return [(left, right) for left, arrow, right in parts if arrow and len(left) < 3]
+        sides = (part.partition(" ← ") for part in self.parts)
+        return [(left, right) for left, arrow, right in sides if arrow and len(left) < 3]
 
     @property
     def state(self) -> list[str]:

@@ -160,7 +160,8 @@ def _winner(
         if (misses <= enough).any():
             break
     misses = np.nan_to_num(np.maximum(misses, enough), nan=np.inf)
-    return float(rates[misses == misses.min()][-1 if np.isfinite(misses.min()) else 0])
+    tied = rates[misses == misses.min()]  # with momentum, the lowest of these overshoots least
+    return float(tied[-1 if METHODS[spec.method].is_plain and misses.min() <= enough else 0])
 
 
 def _decaying_rate(objective: Objective, start: Vector, spec: RunSpec, limit: int) -> str:

@@ -227,9 +227,10 @@ class DataPainter:
         lines = [(f"● {name}", colour) for name, colour in entries]
         lines += [(under, theme().text)] * bool(under)
         top = self.area.height() - 4 - height * len(lines) if low else 4
+        widest = max(self.qt_painter.fontMetrics().horizontalAdvance(text) for text, _ in lines)
         for place, (text, colour) in enumerate(lines):
-            px = self.area.width() - 4 if right else 4
-            self.text(px, top + height * (place + 0.5), text, colour, align=right)
+            px = self.area.width() - 10 - widest if right else 4
+            self.text(px, top + height * (place + 0.5), text, colour)
 
     def clearest_corner(self, names: Sequence[str]) -> tuple[bool, bool]:
         """For a legend of these: whether at the right, and whether low, it would hide least."""

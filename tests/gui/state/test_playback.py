@@ -75,7 +75,7 @@ def test_step_takes_one_step_and_shows_its_sum(window):
     steps, playback = show(tab, "Steps"), tab.controller.playback
     click(tab.transport.step)
     until(lambda: playback.step == 1)
-    assert steps.sums.text() == "g = 3\nx₁ = 1 − 0.01 × 3 = 0.97"
+    assert steps.sums.lines == ["g = 3", "x₁ = 1 − 0.01 × 3 = 0.97"]
     QTest.keyClick(window, Qt.Key.Key_F6)
     until(lambda: playback.step == 2)
     pause(0.05)

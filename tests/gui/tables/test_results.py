@@ -66,7 +66,7 @@ def assert_steps(tab, scene, focus, step):
 
     assert view.title.text() == f"{focus}, step {step}"
     earlier, before, after = path[step - 2 : step + 1]
-    lines = [line.partition(" = ")[::2] for line in view.sums.text().splitlines()]
+    lines = [line.partition(" = ")[::2] for line in view.sums.lines]
     moves = [numbers_in(sums) for name, sums in lines if sums and name not in ("g", "v")]
     velocities = [numbers_in(sums) for name, sums in lines if name == "v"]
     assert (len(moves), len(velocities)) == (len(before), len(before) * (focus == MOMENTUM))
@@ -207,7 +207,7 @@ def test_every_methods_worked_step_adds_up(window):
     assert choice.count() == len(methods)
     for method in map(choice.itemText, range(len(methods))):
         choose(choice, method)
-        lines = dict(line.partition(" = ")[::2] for line in view.sums.text().splitlines())
+        lines = dict(line.partition(" = ")[::2] for line in view.sums.lines)
         for name in BOWL.names:
             working, answer = map(by_hand, lines[f"{name}₂"].split(" = "))
             assert [working, answer] == approx([cell(view, 2, name)] * 2, abs=1e-5), method

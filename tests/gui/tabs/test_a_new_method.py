@@ -34,8 +34,8 @@ def test_it_runs_on_every_tab_with_its_worked_step_and_in_the_explorer(window, k
     results = show(tab, "Results").sheet
     assert "Sign descent" in [*results.headers, *results.columns[0]]
     steps = show(tab, "Steps")
-    assert (steps.title.text(), "sign(g)" in steps.rule.text()) == ("Sign descent, step 1", True)
-    assert " − 0.125 × sign(" in steps.sums.text()
+    assert (steps.title.text(), "sign(g)" in steps.rule.lines[0]) == ("Sign descent, step 1", True)
+    assert " − 0.125 × sign(" in "".join(steps.sums.lines)
     assert show(tab, "Rate explorer").found.method.name == "Sign descent"
 
 
