@@ -14,6 +14,14 @@ RACE = GALLERY["Rosenbrock"] | {"methods": ("gd", "momentum", "bfgs")}
 SHOTS = [
     ("regression", "en", "regression", {}, [], None),
     ("one-variable", "en", "one_variable", {"rate": 0.03}, ["Steps", "Rate explorer"], 2),
+    (
+        "runs",
+        "en",
+        "one_variable",
+        {"rate": "0.01, 0.04, 0.12", "steps": 60},
+        ["Results", "Value"],
+        None,
+    ),
     ("many-variables", "en", "many_variables", RACE, [], None),
     ("square-root", "en", "square_root", {}, [], None),
     ("forecast", "en", "forecast", {}, [], None),

@@ -212,3 +212,33 @@ def test_a_lesson_and_a_note_are_kept_apart(tmp_path):
     save_project(path := tmp_path / "p.dlab", Project({"regression": page}, "regression"))
     opened = open_project(path).pages["regression"]
     assert (opened.lesson, opened.note) == (FAILURES["unscaled"], "mine")
+
+
+def with_settings(path, key, **settings):
+    def change(index):
+        index["pages"][key]["settings"] |= settings
+
+    return open_project(rewritten(path, change)).pages[key]
+
+
+def test_version_1_batches_are_still_drawn_with_replacement():
+    result = run("forecast", open_project(VERSION_1).pages["forecast"])
+    design = result.problem.model.design
+    x, b = np.column_stack([np.ones(len(design)), design.matrix()]), np.zeros(3)
+    for rows in np.random.default_rng(0).integers(len(x), size=(100, 30)):
+        b -= 0.05 * 2 / 30 * x[rows].T @ (x[rows] @ b - design.y[rows])
+    assert result.point == pytest.approx(b, rel=1e-12)
+
+
+@pytest.mark.parametrize("method", ["gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"])
+@pytest.mark.parametrize(
+    ("formula", "minimum"),
+    [("x1^2 + 2x2^2 - 4x1 - 2x1x2", [4, 2]), ("(1-x)^2 + 100(y-x^2)^2", [1, 1])],
+)
+def test_version_1_on_auto_reaches_the_same_answer(tmp_path, method, formula, minimum):
+    auto = {"rate": None, "stop": "gradient", "tolerance": None, "start": [-1.2, 1]}
+    page = with_settings(
+        tmp_path / "p.dlab", "many_variables", formula=formula, methods=[method], **auto
+    )
+    result = run("many_variables", page)
+    assert (result.outcome, result.point) == ("converged", pytest.approx(minimum, rel=1e-6))
