@@ -148,7 +148,7 @@ def _parabola():
         y,
         terms=lambda x: np.column_stack([x, x**2]),
         key="regression",
-        settings={"degree": 2, "rate": 0.1},
+        settings={"degree": 2, "rate": 0.1, "centre_powers": False},
         names=["Intercept", "dose", "dose^2"],
         columns={"dose": x, "growth": y},
     )

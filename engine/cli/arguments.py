@@ -10,7 +10,7 @@ from typing import Any, get_args
 from engine.cli import COMMANDS
 from engine.core.errors import InputError
 from engine.core.i18n import LANGUAGES, N_, _, language
-from engine.core.settings import Input, Settings, split_list
+from engine.core.settings import SEVERAL, Input, Settings, split_list
 from resources import FOLDER
 
 # These are argparse's own words, marked here so that the catalogue has them.
@@ -73,6 +73,8 @@ class Parser(argparse.ArgumentParser):
                 how = {"action": argparse.BooleanOptionalAction}
             elif isinstance(kind.model_fields[name].get_default(call_default_factory=True), dict):
                 how = {"action": "append", "metavar": "NAME=VALUE"}
+            elif SEVERAL in kind.model_fields[name].metadata:
+                how["action"] = "append"
             elif spec.editor in ("columns", "methods", "codes", "runs"):
                 how = {"action": "append", "metavar": (spec.flag or spec.editor[:-1]).upper()}
             self.add_argument(
@@ -119,7 +121,11 @@ def parser_for(name: str, settings: type[Settings] | None) -> Parser:
 
 def values_for(kind: type[Settings], given: argparse.Namespace) -> dict[str, Any]:
     """The options that belong to these settings, still as text where pydantic can read it."""
-    typed, fields = vars(given), kind.model_fields
+    fields = kind.model_fields
+    typed = {
+        name: "; ".join(value) if name in fields and SEVERAL in fields[name].metadata else value
+        for name, value in vars(given).items()
+    }
     return {
         name: _value(spec, typed[name], fields[name].get_default(call_default_factory=True))
         for name, spec in kind.inputs()

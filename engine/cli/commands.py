@@ -200,6 +200,8 @@ def _as_text(page: Page, result: Result, predicted: Sheet | None) -> str:
         lines = [finding.message]
         if code := finding.missing_code:
             lines.append(_("To treat it as missing, add --missing={code}.").format(code=code))
+        elif finding.remedy:
+            lines.append(_("Suggested fix: {fix}").format(fix=finding.remedy))
         parts.append(lines_text(lines))
     parts.append(sheet_text(reporter(problem).results(result)))
     parts.append(lines_text([comparison(result)]))

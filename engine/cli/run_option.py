@@ -38,6 +38,9 @@ def _runs_in(text: str, shared: RunSettings) -> Iterator[RunSpec]:
     values: dict[str, Any] = {}
     for word in words:
         name, equals, value = word.partition("=")
+        if values and not equals:  # a list or a formula, typed with spaces
+            values[next(reversed(values))] += f" {word}"
+            continue
         if not equals or name.replace("-", "_") not in known:
             message = _("{method} takes NAME=VALUE, for these names: {names}.")
             names = ", ".join(known).replace("_", "-")

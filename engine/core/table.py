@@ -1,6 +1,7 @@
 """The user's data: named, typed columns of equal length."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -54,6 +55,15 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def without(self, row_numbers: Sequence[int]) -> "Table":
+        if not row_numbers:
+            return self
+        is_dropped = np.isin(self.row_numbers, row_numbers)
+        columns = tuple(
+            replace(column, values=column.values[~is_dropped]) for column in self.columns
+        )
+        return Table(self.name, columns, self.row_numbers[~is_dropped])
 
     def sheet(self, numbered: bool = True) -> Sheet:
         values = [column.values for column in self.columns]

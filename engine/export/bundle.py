@@ -1,11 +1,13 @@
 """Everything about one run, as Sheets: what a workbook or a report holds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from engine.core.i18n import _
 from engine.core.settings import Input
 from engine.core.sheet import Cell, Sheet, cell_text
+from engine.core.wording import cut_short
 from engine.optimize.runs.entry import as_typed
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result
@@ -21,7 +23,10 @@ def workbook_sheets(page: Page, result: Result) -> Iterator[Sheet]:
     yield from reporter(problem).sheets(result)
     if page.new_rows is not None and isinstance(problem, FittingProblem):
         yield predictions_sheet(problem, page.new_rows, result.runs)
-    yield from (steps_sheet(problem, run) for run in result.runs)
+    for place, run in enumerate(result.runs, 1):  # a sheet's name has room for 31 characters
+        sheet = steps_sheet(problem, run)
+        numbered = _("Steps {number}: {label}").format(number=place, label=run.label)
+        yield replace(sheet, title=cut_short(numbered, 30)) if len(sheet.title) > 31 else sheet
     rows = [*settings_rows(result), *((None, line) for line in problem.statement())]
     rows += [(run.label, run.verdict.message) for run in result.runs if run.verdict]
     rows += [(None, line) for line in [comparison(result)] if line]

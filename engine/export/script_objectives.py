@@ -14,6 +14,7 @@ from engine.formula.calculus import derivative
 from engine.formula.formula import Formula
 from engine.formula.program import Program
 from engine.models.curve.loss import CurveLoss
+from engine.models.linear.centred_powers import CentredPowers
 from engine.models.linear.design import Design
 from engine.models.linear.model import LinearModel
 from engine.optimize.lane import Lane
@@ -62,7 +63,8 @@ def listing_of(problem: Problem[Any], lanes: Sequence[Lane]) -> Listing:
         case SquareRoot(), DoubleWell():
             return _square_root(problem, objective)
         case FittingProblem(model=LinearModel(design=design)), _:
-            return _linear(problem, design, scaling, batched)
+            centred = objective if isinstance(objective, CentredPowers) else None
+            return _linear(problem, design, centred, scaling, batched)
         case CurveFitting(), CurveLoss():
             return _curve(problem, objective, scaling, batched)
     raise NotImplementedError(type(problem))
@@ -119,8 +121,22 @@ def _mean_square(problem: FittingProblem[Any], misses: str) -> tuple[str, str]:
     return loss, "" if half else "2 * "
 
 
-def _linear(problem: FittingProblem[Any], design: Design, scaling: bool, batched: bool) -> Listing:
+def _linear(
+    problem: FittingProblem[Any],
+    design: Design,
+    centred: CentredPowers | None,
+    scaling: bool,
+    batched: bool,
+) -> Listing:
     lines, back = ["X, y = data[:, :-1], data[:, -1]"], []
+    if centred:
+        powers = [term.power for term in design.predictors]
+        bases = [place - power + 1 for place, power in enumerate(powers)]
+        lines += [
+            comment(_("The powers of a feature less its mean are far less alike than its own.")),
+            f"X = (X[:, {bases}] - {array(centred.centres)})**np.array({powers})",
+            f"to_powers = {array(centred.to_powers)}",
+        ]
     if scaling and design.intercept:
         lines += [
             comment(_("Descent is far quicker when every column has mean 0 and spread 1.")),
@@ -129,7 +145,7 @@ def _linear(problem: FittingProblem[Any], design: Design, scaling: bool, batched
         ]
         back = [
             "slopes = point[1:] / spread",
-            "return np.array([point[0] - slopes @ mean, *slopes])",
+            f"return {'to_powers @ ' * bool(centred)}np.array([point[0] - slopes @ mean, *slopes])",
         ]
     elif scaling:
         lines += [

@@ -73,9 +73,10 @@ def walk(
                 stack.extend([(arg, False) for arg in reversed(item.args)])
 
 
-def has_corners(root: Node) -> bool:
+def corners(root: Node) -> list[Node]:
+    """The functions in it that are made of pieces."""
     pieces = ("abs", "max", "min", "relu", "floor", "ceil", "sgn", "heaviside")
-    return any(item.op in pieces for item in walk([root]))
+    return [item for item in walk([root]) if item.op in pieces]
 
 
 def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:

@@ -16,7 +16,7 @@ from engine.formula.boxes import Box, plain_text, row
 from engine.formula.calculus import degree, derivative
 from engine.formula.functions import SPELLINGS
 from engine.formula.grammar import read
-from engine.formula.graph import Node, has_corners, natural_order
+from engine.formula.graph import Node, corners, natural_order
 from engine.formula.guess import Guesser
 from engine.formula.notation import EQUALS, Notation, has_decimals
 from engine.formula.parser import heading_length
@@ -35,7 +35,7 @@ class ModelFormula:
         self.target_columns = tuple(name for name in columns if name in left.names)
         self.inputs = tuple(name for name in columns if name in right.names)
         self.parameters = natural_order(right.names - set(columns))
-        self.has_corners = has_corners(right)
+        self.has_corners = bool(corners(right))
         self._names = self.parameters + self.inputs
 
     @property

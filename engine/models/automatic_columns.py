@@ -58,6 +58,14 @@ def too_sparse(table: Table, target: str) -> list[str]:
     return [column.name for column in columns[:dropped]]
 
 
+def categories(table: Table) -> list[Column]:
+    return list(filter(_is_category, table.columns))
+
+
+def is_usable(column: Column) -> bool:
+    return _is_measured(column) or _is_category(column)
+
+
 def text_names(table: Table) -> str:
     return ", ".join([column.name for column in table.columns if column.kind == "text"][:30])
 
@@ -67,7 +75,7 @@ def _candidates(table: Table, target: str) -> list[Column]:
     others = [column for column in table.columns if column.name != target]
     for suits in (
         _is_measured,
-        lambda column: column.kind == "text" and not column.is_label and _repeats(column),
+        _is_category,
         lambda column: column.kind == "date",
         lambda column: column.kind == "number",
     ):
@@ -80,8 +88,10 @@ def _is_measured(column: Column) -> bool:
     return column.kind == "number" and not column.is_label
 
 
-def _repeats(column: Column) -> bool:
+def _is_category(column: Column) -> bool:
     """Categories recur, as names and comments do not."""
+    if column.kind != "text" or column.is_label:
+        return False
     step = len(column.values) // _SAMPLE + 1
     sample = [value for value in column.values[::step] if value is not None]
     return 1 < len(set(sample)) <= 0.75 * len(sample)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class Finding:
     kind: str  # as the command line's JSON names it
     message: str
     remedy: str = ""  # the label of a button
-    missing_code: str = ""  # that the remedy treats as missing
+    changes: Mapping[str, Any] = field(default_factory=dict)  # that it makes to the settings
+    missing_code: str = ""  # or that it treats as missing
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class MissingCode:
             "missing_code",
             message.format(code=code, names=names, count=cells),
             _("Treat {code} as missing").format(code=code),
-            code,
+            missing_code=code,
         )
 
 

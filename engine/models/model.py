@@ -40,6 +40,7 @@ class Model(ABC):
     start: Vector  # where descent begins, unless the user says
     reference: Vector  # the least-squares point
     mse: float  # and its mean squared error
+    is_exact: bool  # that error is only rounding
     has_one_minimum = False
     scales_at_start = False  # so that a run from elsewhere needs a loss of its own
     has_intercept = False  # as its first unknown
@@ -60,6 +61,10 @@ class Model(ABC):
     @abstractmethod
     def curve(self, point: Vector, x: Vector) -> Vector:
         """The model's values along its one input."""
+
+    @abstractmethod
+    def standing(self, progress: Progress) -> tuple[Vector, Vector]:
+        """Each training row's residual from least squares, and its leverage."""
 
     @abstractmethod
     def equation(self, point: Vector, digits: int | None) -> str:

@@ -28,6 +28,7 @@ class Bowl:
     def __init__(self, hessian: Matrix):
         if not np.isfinite(hessian).all():
             hessian = np.zeros_like(hessian)
+        self.hessian = hessian
         diagonal = np.sqrt(np.abs(hessian.diagonal()))
         self.units = np.where(diagonal > 0, diagonal, 1.0)
         balanced = hessian / self.units / self.units[:, None]

@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Matrix, Vector
-from engine.formula.algebra import substitute
+from engine.formula.algebra import substitute, subtract
 from engine.formula.calculus import derivative, derivatives_along, within_domain
 from engine.formula.formula import Formula
-from engine.formula.graph import has_corners, number, variable
+from engine.formula.graph import corners, number, variable
 from engine.formula.program import Instructions, Program
 from engine.optimize.objective import Objective
 
 # Past this, the Hessian is computed a whole row at a time, so its program stays small.
 _MOST_VARIABLES_BY_ENTRY = 4
+_STAIRS = ("floor", "ceil")  # their pieces join at every whole number, and not at a zero
 
 
 class FormulaObjective(Objective):
@@ -26,7 +27,7 @@ class FormulaObjective(Objective):
         slopes = within_domain(formula.gradient, formula.expression)
         self._gradient = Program(slopes, formula.variables, caps_exp=True)
         self.cost = 1.0 + 0.03 * len(self._gradient) + 0.05 * self._size
-        self.has_corners = has_corners(formula.expression)
+        self.has_corners = bool(corners(formula.expression))
         self.is_quadratic = formula.is_quadratic and self._has_a_floor()
 
     def value(self, x: Vector) -> float:
@@ -46,6 +47,19 @@ class FormulaObjective(Objective):
 
     def gradients(self, points: Matrix) -> Matrix:
         return _columns(self._gradient.on_arrays(*points.T), len(points))
+
+    def creases(self, x: Vector) -> tuple[Vector, Matrix]:
+        found = np.array(self._creases.on_arrays(*x), float).reshape(-1, self._size + 1)
+        return found[:, 0], found[:, 1:]
+
+    @cached_property
+    def _creases(self) -> Program:
+        names, pieces = self.formula.variables, corners(self.formula.simplified)
+        joins = [
+            subtract(*p.args) if p.args[1:] else p.args[0] for p in pieces if p.op not in _STAIRS
+        ]
+        rows = ((join, *(derivative(join, name) for name in names)) for join in joins)
+        return Program([entry for row in rows for entry in row], names)
 
     def _has_a_floor(self) -> bool:
         """A quadratic that is flat one way, as x² + y is, must not slope that way."""

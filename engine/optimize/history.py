@@ -70,6 +70,11 @@ class Trace:
     def gradient_counts(self) -> Vector:
         return self.rows[:, GRADIENTS]
 
+    @property
+    def evaluation_counts(self) -> Vector:
+        """Of the function and of its gradient together."""
+        return self.rows[:, VALUES] + self.rows[:, GRADIENTS]
+
     def state(self, row: int) -> Matrix:
         """The first few coordinates of each vector that the rule yielded with this step."""
         return self.rows[row, POINT + self.size :].reshape(-1, min(self.size, STATE_WIDTH))

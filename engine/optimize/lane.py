@@ -18,7 +18,7 @@ from engine.optimize.methods.registry import METHODS
 from engine.optimize.objective import Objective
 from engine.optimize.runs.entry import Entry
 from engine.optimize.runs.schedule import Schedule
-from engine.optimize.runs.spec import Limits, RunSpec
+from engine.optimize.runs.spec import Limits, RunSpec, work_in
 
 RECENT = 64  # the last recorded steps, kept for the diagnosis
 # Steps are gathered in one flat list, which is quickest: the position, the rate, the rule's state,
@@ -55,6 +55,7 @@ class Lane:
         self.checks, self._exact = LocalChecks(objective, start), exact
         self.ending: Ending | None = None
         self.cost = objective.batch_cost(spec.batch) if spec.batch else objective.cost
+        self._allowance = limits.work_for(self.cost)
         self._cadence = max(1, int(objective.cost / self.cost))
         self._can_overshoot = spec.rate is not None and method.family != "chance"
         self._probe = Probe(objective, self.limit, spec.seed, spec.batch, spec.sampling)
@@ -100,8 +101,7 @@ class Lane:
 
     def end(self, reason: StopReason) -> None:
         x = self.answer().points[-1]
-        # Under a schedule, the jitter of mini-batches is noise that dies down, and no overshoot.
-        may_overshoot = self._can_overshoot and bool(self.constant_rate or not self.spec.batch)
+        may_overshoot = self._can_overshoot and not self.spec.batch  # the batches' jitter is none
         self.ending = diagnose(self.checks, reason, self._recent, x, may_overshoot, self._exact)
         self._steps = iter(())  # a rule may hold an epoch's worth of rows
         self._probe = Probe(self.objective, self.limit)
@@ -127,6 +127,8 @@ class Lane:
         if made:
             skipped = 0 if self._cadence == 1 else made - 1
             block = self._measure(taken[skipped * FIELDS :], done + skipped + 1, seconds[skipped:])
+            if allowed := self._steps_allowed(block):
+                block, reason = block[:allowed], StopReason.LIMIT
             if end := self._referee.first_end(block, self.method.wanders):
                 block, reason = block[: end[0]], end[1]
             if len(block):
@@ -135,6 +137,14 @@ class Lane:
                 self.history.append(block)
         if reason:
             self.end(reason)
+
+    def _steps_allowed(self, block: Trace) -> int:
+        """Of these, if the run's allowance of work runs out among them; and otherwise 0."""
+        if self._allowance == np.inf:
+            return 0
+        step, evaluation = work_in(self.method, self.objective, self.cost, block.size)
+        is_spent = step * block.steps + evaluation * block.evaluation_counts > self._allowance
+        return int(is_spent.argmax()) + 1 if is_spent.any() else 0
 
     def _measure(self, taken: list[Any], first_step: int, seconds: Vector) -> Trace:
         positions, rates, states, *counts = (taken[field::FIELDS] for field in range(FIELDS))

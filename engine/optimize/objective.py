@@ -9,6 +9,8 @@ import numpy as np
 from engine.core.arrays import Matrix, Vector
 from engine.optimize.batches import Batches
 
+COSTLY = 1000  # microseconds in a gradient, past which there is no time to look around
+
 
 class Objective(ABC):
     """A function of a point. Where it is undefined it gives NaN or infinity, and never raises.
@@ -17,6 +19,7 @@ class Objective(ABC):
     """
 
     is_quadratic = False  # the same Hessian everywhere, and a lowest value
+    has_one_minimum = False  # and never a valley of them
     has_corners = False  # it is made of pieces, as with abs and max
     cost = 1.0  # roughly the microseconds in one gradient; it sets the automatic step limit
     rows = 0  # that mini-batches can be drawn from
@@ -26,7 +29,7 @@ class Objective(ABC):
     @property
     def is_plain(self) -> bool:
         """Whether to skip the searches for oddities: a quadratic has none, a huge fit no time."""
-        return self.is_quadratic or self.cost > 1000
+        return self.is_quadratic or self.cost > COSTLY
 
     @abstractmethod
     def value(self, x: Vector) -> float: ...
@@ -44,6 +47,10 @@ class Objective(ABC):
     def gradients(self, points: Matrix) -> Matrix:
         """The gradient at each row of `points`."""
         return np.array([self.gradient(x) for x in points])
+
+    def creases(self, x: Vector) -> tuple[Vector, Matrix]:
+        """For each place where two pieces join, a function that is 0 there, and its gradient."""
+        return np.empty(0), np.empty((0, len(x)))
 
     def batch_gradient(self, batches: Batches) -> Callable[[Vector], Vector]:
         """A gradient that uses the next mini-batch at each call."""

@@ -1,24 +1,28 @@
 """What the problems that fit a table share: descent, set beside least squares."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from engine.core.arrays import Vector
+from engine.core.errors import InputError
 from engine.core.i18n import N_, _, ngettext
+from engine.core.numerals import rounded
 from engine.core.progress import Progress
 from engine.core.settings import SEVERAL, Input
 from engine.core.table import Column, Table
+from engine.core.wording import listed
 from engine.models.findings import Finding, missing_codes
 from engine.models.model import Model
 from engine.optimize.batches import Sampling
 from engine.optimize.curvature import stiffness_at
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
 from engine.optimize.explain.fixes import FULL_RUN, NARROW, Fix
-from engine.optimize.explain.verdict import Verdict, digits_of
+from engine.optimize.explain.verdict import Verdict, digits_of, is_hovering
 from engine.optimize.lane import Lane
 from engine.optimize.objective import Objective
 from engine.optimize.runs.settings import RunSettings, Start
@@ -102,6 +106,33 @@ class FittingSettings(RunSettings):
     ] = 0.95
 
 
+class RowSettings(FittingSettings):
+    """For the tabs whose rows do not depend on one another."""
+
+    without_rows: Annotated[
+        tuple[Annotated[int, Field(ge=1)], ...],
+        SEVERAL,
+        Input(
+            N_("Leave out rows"),
+            N_("Their numbers in the file, separated by commas. The file itself is not changed."),
+            blank=N_("none"),
+            folded=True,
+        ),
+    ] = ()
+
+    def rows_of(self, table: Table) -> Table:
+        if absent := np.setdiff1d(
+            self.without_rows, table.row_numbers if self.without_rows else ()
+        ).tolist():
+            message = _("The table has no row {row}.").format(row=absent[0])
+            raise InputError(message, "without_rows")
+        return table.without(self.without_rows)
+
+    def left_out_note(self) -> list[str]:
+        message = _("Rows left out by choice: {rows}.").format(rows=listed(self.without_rows))
+        return [message] * bool(self.without_rows)
+
+
 T = TypeVar("T", bound=FittingSettings)
 
 
@@ -120,8 +151,8 @@ class FittingProblem(Problem[T]):
     def _prepare(self, progress: Progress) -> None:
         self.model = self._fit(progress)
         self.reference = self.model.reference
-        self._missing_codes = missing_codes(self._columns_read())
         self._losses: dict[Hashable, Objective] = {}
+        self._found = [finding for finding in self._findings(progress) if finding]
 
     def _columns_read(self) -> Sequence[Column]:
         return self.model.dataset.columns
@@ -153,7 +184,10 @@ class FittingProblem(Problem[T]):
         return self.model.start
 
     def findings(self) -> list[Finding]:
-        return [code.finding() for code in self._missing_codes]
+        return self._found
+
+    def _findings(self, progress: Progress) -> Iterator[Finding | None]:
+        yield from (code.finding() for code in missing_codes(self._columns_read()))
 
     @property
     def loss_factor(self) -> float:
@@ -162,6 +196,21 @@ class FittingProblem(Problem[T]):
     @property
     def value_name(self) -> str:
         return _("Loss (half MSE)") if self.settings.loss == "half-mse" else _("Loss (MSE)")
+
+    def _noise_floor(self, lane: Lane) -> str:
+        trace = lane.history.trace
+        late = trace[-max(len(trace) // 8, 2) :]
+        stray = np.abs(lane.objective.to_user(late.points) - self.reference).max()
+        message = _(
+            "It hovers within {distance} of least squares' answer, as the batches' noise allows."
+        )
+        if not self.model.is_exact:
+            message = _(
+                "It hovers within {distance} of least squares' answer, with a loss {excess}% above "
+                "the least."
+            )
+        excess = 100 * (late.values.mean() / (self.floor or 1) - 1)
+        return message.format(distance=rounded(stray, 2), excess=rounded(excess, 2))
 
     def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(lane, ending, run)
@@ -173,6 +222,8 @@ class FittingProblem(Problem[T]):
         ).format(digits=digits)
         if not digits:
             agreement = _("It does not agree with least squares.")
+        if is_hovering(lane):
+            agreement = self._noise_floor(lane)
         if ending.outcome in (Outcome.CONVERGED, Outcome.STEP_LIMIT, Outcome.STOPPED):
             verdict = replace(verdict, answer=agreement)
         if lane.spec.scaling or ending.cause in (Cause.MINIMUM, Cause.INTERRUPTED):

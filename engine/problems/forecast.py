@@ -1,6 +1,6 @@
 """Predict a day's change from the days before, and say whether that works."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
@@ -15,6 +15,7 @@ from engine.core.settings import Input
 from engine.core.table import Column, Table
 from engine.data import samples
 from engine.data.series.find import Series, find_series
+from engine.models.findings import Finding
 from engine.models.forecast.lags import MAX_LAGS, NextValue, forecast, lagged_design
 from engine.models.forecast.scoring import MIN_DAYS, Comparison, Scoring
 from engine.models.linear.model import LinearModel
@@ -144,15 +145,16 @@ class Forecast(LinearProblem[ForecastSettings]):
 
     def _verdict(self, lane: Lane, ending: Ending, run: RunResult) -> Verdict:
         verdict = super()._verdict(lane, ending, run)
-        if ending.outcome is Outcome.CONVERGED:  # whether it forecasts matters more than the rate
-            skill = _("It shows no skill at forecasting.")
-            if self.comparison.beats_baseline:
-                skill = _("It forecasts better than a guess.")
-            headline = in_a_row([verdict.headline, *[skill] * (self.comparison.days >= MIN_DAYS)])
+        if ending.outcome is Outcome.CONVERGED:  # what it forecasts matters more than the rate
+            skill = [_("It forecasts better than a guess.")] * bool(self.comparison.beats_baseline)
+            headline = in_a_row([verdict.headline, *skill])
             return replace(verdict, headline=headline, details=tuple(self.outlook()))
-        if ending.outcome is Outcome.STEP_LIMIT:
-            return replace(verdict, details=(*verdict.details, *self.outlook()))
         return verdict
+
+    def _findings(self, progress: Progress) -> Iterator[Finding | None]:
+        yield from super()._findings(progress)
+        if self.comparison.days >= MIN_DAYS and not self.comparison.beats_baseline:
+            yield Finding("no_skill", _("It shows no skill at forecasting."))
 
 
 def _series(settings: ForecastSettings, table: Table) -> Series:

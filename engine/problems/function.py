@@ -17,15 +17,25 @@ from engine.formula.formula import Formula
 from engine.formula.parser import parse
 from engine.optimize.curvature import usual_length
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
+from engine.optimize.diagnosis.stationary_kinds import Shape
 from engine.optimize.explain.fixes import Fix, point_text
 from engine.optimize.explain.verdict import Verdict, digits_of
 from engine.optimize.formula_objective import FormulaObjective, quadratic_minimum
 from engine.optimize.lane import Lane
-from engine.optimize.planning.trial_runs import better_start, minimum_from, polished
+from engine.optimize.planning.trial_runs import (
+    better_start,
+    is_lower,
+    lower_minimum,
+    minimum_from,
+    polished,
+    start_near,
+)
 from engine.optimize.precision import LAST_DIGIT
 from engine.optimize.runs.settings import RunSettings
 from engine.problems.base import Problem
 from engine.problems.result import RunResult
+
+ZERO = 1e-11  # of the start's size; a smaller coordinate of a minimum is written as 0
 
 
 class FunctionSettings(RunSettings):
@@ -128,8 +138,46 @@ class FunctionProblem(Problem[F]):
                 message = _(
                     "The minimum is at {point}, where f = {value}; right to {digits} digits."
                 )
+            if ending.shape is Shape.VALLEY:
+                message = _(
+                    "It came to {point}, one of a whole valley of minima, where f = {value}."
+                )
         answer = message.format(point=place, value=rounded(value, 6), digits=digits)
-        return replace(verdict, answer=answer)
+        verdict = replace(verdict, answer=answer)
+        return (
+            self._beside_a_lower(verdict, lane, point)
+            if ending.outcome is Outcome.CONVERGED
+            else verdict
+        )
+
+    def _beside_a_lower(self, verdict: Verdict, lane: Lane, point: Vector) -> Verdict:
+        objective = self.objective
+        found = (
+            []
+            if objective.is_quadratic
+            else [*self._minima(), lower_minimum(objective, lane.start, point)]
+        )
+        lower = [each for each in found if each is not None and is_lower(objective, each, point)]
+        if not lower:
+            return verdict
+        lowest = min(lower, key=objective.value)
+        start, lowest = (
+            start_near(objective, lowest),
+            np.where(abs(lowest) < ZERO * usual_length(point), 0, lowest),
+        )
+        message = _("A lower one lies at {point}, where f = {value}.")
+        sentence = message.format(
+            point=point_text(lowest), value=rounded(objective.value(lowest), 6)
+        )
+        fix = Fix(
+            _("Start from {point}").format(point=point_text(start)),
+            {"start": tuple(start.tolist())},
+        )
+        return replace(verdict, details=(*verdict.details, sentence), fix=fix)
+
+    def _minima(self) -> list[Vector]:
+        """Those that are known without a search."""
+        return []
 
     def _without_noise(self, lane: Lane, ending: Ending, run: RunResult) -> tuple[Vector, float]:
         """The point and its value. At rest their last digits are noise: say 0, and not 2.8e-12."""
@@ -137,7 +185,7 @@ class FunctionProblem(Problem[F]):
             return run.point, run.value
         minimum = run.minimum if ending.cause is Cause.MINIMUM else None
         point = run.point if minimum is None else minimum
-        blur = max(ending.error, 1e-11) * min(1, usual_length(lane.start))
+        blur = max(ending.error, ZERO) * min(1, usual_length(lane.start))
         snapped = np.where(np.abs(point) < blur, 0.0, point)
         point = min(
             snapped, point, key=lambda x: np.nan_to_num(self.objective.value(x), nan=np.inf)

@@ -4,10 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
+from engine.core.arrays import Vector
 from engine.core.errors import InputError
 from engine.core.i18n import N_, _
 from engine.core.settings import Input
 from engine.formula.stationary import Stationary, stationary_points
+from engine.optimize.planning.trial_runs import remembered
 from engine.problems.function import FunctionProblem, FunctionSettings
 
 GALLERY = {
@@ -57,6 +59,10 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
             if abs(mirror) < 5 * abs(here):
                 return min(-far, goal - reach), max(far, goal + reach)
         return goal - reach, goal + reach
+
+    def _minima(self) -> list[Vector]:
+        solved = remembered(self.objective, self.interval(), lambda: self.solve(*self.interval()))
+        return [np.array([point.x]) for point in solved.points if point.kind == "minimum"]
 
     def solve(self, low: float, high: float) -> Stationary:
         return stationary_points(self.formula, low, high)

@@ -24,10 +24,12 @@ def settings(saved: dict[str, Any]) -> dict[str, Any]:
     methods = saved.get("methods", ["gd"])
     # A search ignored any rate of its own.
     tuning = {key: own for key, own in saved.get("tuning", {}).items() if key != "newton"}
-    changes = {
+    changes: dict[str, Any] = {
         "methods": ["auto" if key == "gd" and not has_rate else key for key in methods],
         "tuning": tuning,
     }
+    if "degree" in saved and (saved.get("rate") or any(own.get("rate") for own in tuning.values())):
+        changes["centre_powers"] = False  # a typed rate applied to the feature's own powers
     return saved | changes | ({"sampling": "replace"} if saved.get("batch") else {})
 
 

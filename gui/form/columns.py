@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from engine.core.errors import InputError
 from engine.core.i18n import _
 from engine.core.settings import Input
+from engine.core.table import Column
 from engine.core.wording import told_apart
 from engine.data.options import KINDS
+from engine.models.automatic_columns import is_usable
 from gui.form.editors import ChoiceEditor, Editor
 from gui.look.widgets import button, column, label, row, tooltip
 from gui.state.controller import Controller
@@ -46,7 +48,10 @@ class ColumnsEditor(Editor):
         self.field = QListWidget()
         self.field.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         every = button(
-            _("All"), partial(self._tick_all, True), "link", _("Tick every numeric column.")
+            _("All"),
+            partial(self._tick_all, True),
+            "link",
+            _("Tick every column of numbers or of categories."),
         )
         none = button(_("None"), partial(self._tick_all, False), "link", _("Untick every column."))
         top = row(label(_(spec.label), wrap=False), None, every, none)
@@ -55,7 +60,7 @@ class ColumnsEditor(Editor):
         self.field.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._value: tuple[str, ...] | None = None
         self._names: list[str] = []
-        self._numeric: tuple[str, ...] = ()
+        self._columns: list[Column] = []
         self.field.itemChanged.connect(self._ticked)
 
     def value(self, others: Mapping[str, Any]) -> tuple[str, ...] | None:
@@ -70,7 +75,7 @@ class ColumnsEditor(Editor):
         chosen, table = _chosen(controller), controller.page.table
         columns = [c for c in (table.columns if table else ()) if c.name != chosen.get("target")]
         ticked = set(chosen.get("features", ()) if self._value is None else self._value)
-        self._numeric = tuple(c.name for c in columns if c.kind == "number" and not c.is_label)
+        self._columns = columns
         height = max(self.fontMetrics().height() + 2, 20)
         with QSignalBlocker(self.field):
             if self._names != (names := [each.name for each in columns]):
@@ -86,7 +91,7 @@ class ColumnsEditor(Editor):
         self.field.setFixedHeight(round(rows * height) + 9)
 
     def _tick_all(self, is_ticked: bool) -> None:
-        self._value = self._numeric if is_ticked else ()
+        self._value = tuple(c.name for c in self._columns if is_ticked and is_usable(c))
         self.changed.emit()
 
     def _ticked(self, item: QListWidgetItem) -> None:

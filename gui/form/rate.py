@@ -113,15 +113,26 @@ class RateEditor(PresetEditor):
         self._set_sliders()
 
     def presets(self) -> dict[str, dict[str, Any]]:
+        """A schedule is made of each rate that is typed, and needs a step limit for its T."""
         settings, rate = self.controller.settings, typeable(self._first_rate())
-        limit = {} if settings.limits.steps or settings.limits.epochs else {"steps": USUAL_LIMIT}
-        schedules = {_(name): text.format(rate=exact(rate)) for name, text in PRESETS.items()}
-        three = [float(rounded(rate * factor)) for factor in (0.1, 1, 10)]
-        plain = {_("Automatic"): (), _("Constant"): rate, _("Compare three rates"): three}
-        presets: dict[str, dict[str, Any]] = {
-            name: {"rate": value} for name, value in plain.items()
-        }
-        return presets | {name: {"rate": text} | limit for name, text in schedules.items()}
+        rates = [each for each in settings.rate if isinstance(each, float)] or [rate]
+        found = [lane.spec.rate for lane in self._lanes if lane.entry.is_auto and lane.schedule]
+        plain = {
+            _("Automatic"): [],
+            _("Constant"): rates,
+            _("Compare three rates"): [float(rounded(rate * factor)) for factor in (0.1, 1, 10)],
+        } | ({_("Type in the auto rate"): found} if len(found) == 1 else {})
+        kept = (
+            lane.history.trace.last_step
+            for lane in self.controller.playback.finished_lanes
+            if lane.entry.kept is not None
+        )
+        has_limit = settings.limits.steps or settings.limits.epochs
+        limit = {} if has_limit else {"steps": max([USUAL_LIMIT, *kept])}
+        presets: dict[str, dict[str, Any]] = {name: {"rate": each} for name, each in plain.items()}
+        for name, text in PRESETS.items():
+            presets[_(name)] = {"rate": [text.format(rate=exact(each)) for each in rates]} | limit
+        return presets
 
     def _show_auto_rates(self) -> None:
         automatic = [lane for lane in self._lanes if lane.entry.is_auto and lane.schedule]

@@ -58,7 +58,7 @@ class CurvePlot(Plot):
         self.name_axes(problem.names[0], height)
         # The view widens to hold the trails, short of a run that flies off.
         low, high = self._home
-        trails = [self._trail(frame, lane, lane.history.trace.sampled(60)) for lane in frame.lanes]
+        trails = [self._trail(frame, lane, lane.history.trace.sampled(60)) for lane in frame.framed]
         x, y = np.concatenate(trails, axis=1)
         near = np.abs(x - (low + high) / 2) < 4 * (high - low)
         low, high = span_of([low, high], span_of(x[near]) if near.sum() > 1 else [], margin=0)

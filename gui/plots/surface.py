@@ -176,7 +176,7 @@ class SurfacePlot(Picture):
     def _ink(self, qt_painter: QPainter) -> DataPainter:
         """One whose numbers are pixels."""
         width, height = self.page_size.toTuple()
-        hurried = bool(self.frame and self.frame.moving)
+        hurried = bool(self.frame and self.frame.moving and not self.frame.is_sketch)
         area, spans = QRectF(0, 0, width, height), [(0, width), (height, 0)]
         return DataPainter(qt_painter, area, spans, (Linear(), Linear()), hurried)
 

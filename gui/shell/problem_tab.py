@@ -3,10 +3,11 @@
 from importlib import import_module
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QSplitter, QToolTip, QWidget
 
 from gui.form.problem_form import ProblemForm
-from gui.look.widgets import card, column, scrolling
+from gui.look.widgets import card, column, scrolling, tooltip
 from gui.parts.view_tabs import ViewTabs
 from gui.plots.canvas.picture import Picture
 from gui.shell.data_panel import DataPanel
@@ -61,6 +62,7 @@ class ProblemTab(QSplitter):
         self._cards = [*self.picture_tabs, self.tables]
         for view_tabs in self._cards:
             view_tabs.enlarged.connect(self._enlarge)
+        controller.declined.connect(self._say)
         self.note.refresh()
 
     @property
@@ -84,6 +86,9 @@ class ProblemTab(QSplitter):
                 splitter.setSizes(saved[name])
         for view_tabs, index in zip(self._cards, saved.get("views", ()), strict=False):
             view_tabs.bar.setCurrentIndex(index)
+
+    def _say(self, reason: str) -> None:
+        QToolTip.showText(QCursor.pos(), tooltip(reason), self)
 
     def _enlarge(self) -> None:
         restores = any(view_tabs.isHidden() for view_tabs in self._cards)

@@ -124,7 +124,4 @@ class RunStrip(QListWidget):
     def _is_listed(self, entry: Entry) -> bool:
         """For a moment after an edit, the strip still shows the list as it was."""
         controller = self._controller
-        is_current = (
-            controller.problem and controller.problem.settings.runs == controller.settings.runs
-        )
-        return bool(is_current) and entry in controller.runs.entries
+        return not controller.preparing.busy and entry in controller.runs.entries

@@ -1,11 +1,10 @@
-"""The verdict on the run, with the button that applies its fix."""
+"""The verdict on the run in focus, with the button that applies its fix."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from engine.core.i18n import _, in_a_row
 from engine.core.wording import cut_short, shortened
-from engine.models.findings import Finding
 from engine.optimize.diagnosis.outcome import Cause, Ending, Outcome
 from engine.optimize.explain.verdict import Verdict, headline_of
 from gui.look.theme import run_colour, theme
@@ -17,9 +16,9 @@ from gui.look.widgets import (
     literal,
     named,
     row,
-    tell,
 )
 from gui.parts.busy import Busy
+from gui.shell.model_verdict import ModelVerdict
 from gui.state.controller import Controller
 
 
@@ -34,12 +33,13 @@ class VerdictBar(QFrame):
         self.lanes.activated.connect(self._playback.set_focus)
         self.headline, self.details = label(role="heading"), label()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.details.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that little jumps
+        lines = 1 if controller.page.table else 2  # so that little jumps
+        self.details.setMinimumHeight(lines * self.fontMetrics().lineSpacing())
         self.fix = button("", self._apply_fix, "primary", _("Change the form, and run again."))
         self.busy = Busy(controller.loading, controller.preparing)
-        self.finding, self.remedy = label(role="doubt"), button("", self._apply_remedy)
-        words = column(self.headline, self.finding, self.details, spacing=1)
-        layout = row(self.lanes, words, self.remedy, self.fix, self.busy, spacing=12)
+        self.model = ModelVerdict(controller)
+        words = column(self.headline, self.details, self.model, spacing=1)
+        layout = row(self.lanes, words, self.fix, self.busy, spacing=12)
         layout.setStretch(1, 1)
         layout.setContentsMargins(12, 4, 10, 3)
         self.setLayout(layout)
@@ -53,15 +53,8 @@ class VerdictBar(QFrame):
         result = self._playback.result
         return result.runs[self._playback.focus].verdict if result else None
 
-    @property
-    def findings(self) -> list[Finding]:
-        """On the model that the form describes."""
-        controller = self._controller
-        is_current = not (controller.error or controller.load_error or controller.is_stale)
-        return controller.problem.findings() if controller.problem and is_current else []
-
     def _refresh(self) -> None:
-        findings = self.findings
+        findings = self.model.refresh()
         controller, playback, look = self._controller, self._playback, theme()
         verdict, colour, fix = self.verdict, look.text, None
         if controller.load_error:
@@ -99,9 +92,6 @@ class VerdictBar(QFrame):
         self.details.setText(cut_short(details, 700))
         self.fix.setVisible(fix is not None)
         self.fix.setText(literal(fix.label) if fix else "")
-        tell(self.finding, in_a_row(finding.message for finding in findings[:2]))
-        self.remedy.setText(literal(findings[0].remedy) if findings else "")
-        self.remedy.setVisible(bool(self.remedy.text()))
         self._list_lanes()
 
     def _list_lanes(self) -> None:
@@ -116,7 +106,3 @@ class VerdictBar(QFrame):
     def _apply_fix(self) -> None:
         if self.verdict and self.verdict.fix:
             self._controller.change(self.verdict.fix.changes, run=True)
-
-    def _apply_remedy(self) -> None:
-        if findings := self.findings:
-            self._controller.treat_as_missing(findings[0].missing_code)

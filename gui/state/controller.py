@@ -14,8 +14,9 @@ from engine.data.source import Source
 from engine.optimize.methods.registry import AUTO
 from engine.optimize.race import Race
 from engine.optimize.runs.editing import RunList, released
-from engine.optimize.runs.entry import Entry
-from engine.optimize.runs.settings import RunSettings
+from engine.optimize.runs.entry import Entry, as_kept
+from engine.optimize.runs.settings import RunSettings, too_many_runs
+from engine.optimize.runs.spec import MOST_RUNS
 from engine.problems.base import Problem
 from engine.problems.registry import problem_type
 from engine.problems.result import Result
@@ -39,6 +40,7 @@ class Controller(QObject):
     replaced = Signal()  # the page changed by some other means than the form
     status_changed = Signal()  # a problem is ready, or an error came or went
     shared = Signal()  # `finding` changed
+    declined = Signal(str)  # a click could not be obeyed, for this reason
     edited = Signal()  # there is something new to save
 
     def __init__(
@@ -65,6 +67,7 @@ class Controller(QObject):
         self.preparing, self.loading = Jobs(self), Jobs(self)
         self.history: Undo[Page] = Undo()
         self._then: Action | None = None
+        self._kept_alone: list[Entry] = []
         if replayed:
             self.problem, self.planned = replayed.problem, replayed.race
             self.playback.replay(replayed)
@@ -123,6 +126,9 @@ class Controller(QObject):
 
     @property
     def runs(self) -> RunList:
+        """While no race can be made, the kept runs alone, since they may be the reason."""
+        if self.problem_error and self.settings.runs:
+            return RunList(self.settings, self._kept_alone)
         lanes = self.planned.lanes if self.planned else []
         return RunList(self.settings, [lane.entry for lane in lanes])
 
@@ -141,7 +147,11 @@ class Controller(QObject):
     def start_from(self, start: tuple[float, ...], adds: bool = False, run: bool = True) -> None:
         """If it `adds` a start, the runs from the present one are kept."""
         is_listed = adds and self.problem and self.problem.settings.runs == self.settings.runs
-        kept = self.runs.keeping(self.runs.entries) if is_listed else {}
+        entries = self.runs.entries if is_listed else []
+        if (count := len(entries) + sum(bool(entry.asked) for entry in entries)) > MOST_RUNS:
+            self.declined.emit(str(too_many_runs(count, "start")))
+            return
+        kept = self.runs.keeping(entries)
         methods = {} if self.settings.methods else {"methods": (AUTO,)}
         self.change({"start": start} | kept | methods, run)
 
@@ -357,6 +367,7 @@ class Controller(QObject):
 
     def _refused(self, error: InputError) -> None:
         self.problem_error, self._then = error, None
+        self._kept_alone = as_kept(self.settings.runs)
         self.status_changed.emit()
 
 

@@ -12,6 +12,7 @@ from engine.optimize.diagnosis.outcome import Outcome
 from engine.optimize.history import Trace
 from engine.optimize.lane import Lane
 from engine.optimize.race import Race
+from engine.optimize.runs.spec import MOST_RUNS
 from engine.problems.base import Problem
 from engine.problems.fitting import FittingProblem
 from engine.problems.result import Result, RunResult
@@ -34,6 +35,12 @@ class Frame:
     def lanes(self) -> list[Lane]:
         """Those that are drawn."""
         return [lane for lane in self.race.lanes if not lane.spec.hidden] or [self.lane]
+
+    @property
+    def framed(self) -> list[Lane]:
+        """Those that a view makes room for. One that diverged would squash the others flat."""
+        ended = {lane: lane.ending and lane.ending.outcome for lane in self.lanes}
+        return [lane for lane in self.lanes if ended[lane] is not Outcome.DIVERGED] or self.lanes
 
     @cached_property
     @np.errstate(all="ignore")
@@ -115,6 +122,7 @@ class Playback(QObject):
         self.has_run = False
         self.is_sketch = False
         self._worker: Worker | None = None
+        self._removed: list[Lane] = []  # since the last run, so that undo can bring them back
         self._follows = True  # whether the shown step keeps up with the worker
         self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._catch_up)
@@ -139,7 +147,7 @@ class Playback(QObject):
     def finished_lanes(self) -> list[Lane]:
         if self.race is None:
             return []
-        return self.race.lanes if self.result else self.race.pinned
+        return [*self._removed, *(self.race.lanes if self.result else self.race.pinned)]
 
     def is_worth_keeping(self, problem: Problem[Any], race: Race) -> bool:
         """After a change of rate or method, the last run stays in view, unless the next pins it."""
@@ -156,7 +164,10 @@ class Playback(QObject):
 
     def replay(self, result: Result) -> None:
         """Shows a race that has already ended."""
+        shown = {lane.history for lane in result.race.lanes}
+        removed = [lane for lane in self.finished_lanes if lane.history not in shown]
         self._take(result.problem, result.race, result.step)
+        self._removed = removed[-MOST_RUNS:]
         self.has_run, self.result = True, result
         self._announce()
 
@@ -230,7 +241,7 @@ class Playback(QObject):
     def _take(self, problem: Problem[Any], race: Race, step: int) -> None:
         """The focus stays where it was, unless that run is hidden, or pinned under a new one."""
         self.abandon()
-        self.problem, self.race, self.step = problem, race, step
+        self.problem, self.race, self.step, self._removed = problem, race, step, []
 
         def dullness(place: int) -> tuple[bool, ...]:
             lane = race.lanes[place]

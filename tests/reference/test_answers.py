@@ -5,7 +5,7 @@ from functools import reduce
 
 import pytest
 
-TOPICS = ["files", "runs"]
+TOPICS = ["files", "runs", "verdicts"]
 
 
 def at(found, path):

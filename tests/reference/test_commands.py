@@ -39,8 +39,5 @@ def test_the_textbook_stock(reference_data, command):
 def test_descent_on_nists_hard_sets(reference_data, command, tmp_path, name):
     case = linear(reference_data, name, tmp_path)
     (descent,) = command("regress", case.path, "--degree", case.model["degree"])["runs"]
-    if name == "Filip":
-        assert (descent["outcome"], "collinear" in descent["message"]) == ("step_limit", True)
-    else:
-        assert descent["outcome"] == "converged"
-        assert descent["point"] == pytest.approx(case.certified, rel=1e-6)
+    assert descent["outcome"] == "converged"
+    assert descent["point"] == pytest.approx(case.certified, rel=1e-6)

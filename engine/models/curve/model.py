@@ -26,7 +26,7 @@ class CurveModel(Model):
         self.clocks = fit.curve.clocks
         self.names = tuple(fit.terms[place] for place in fit.curve.free)
         self.start, self.reference = fit.start[fit.free], fit.coefficients[fit.free]
-        self.mse = fit.loss
+        self.mse, self.is_exact = fit.loss, fit.is_exact
         rows = spread_rows(fit.rows_used)
         self._drawn = [values[rows] for values in fit.inputs]
         only = (fit.input_labels[0], self._drawn[0]) if len(self.inputs) == 1 else ("", None)
@@ -40,6 +40,9 @@ class CurveModel(Model):
 
     def curve(self, point: Vector, x: Vector) -> Vector:
         return self.fit.predict(point, [x])
+
+    def standing(self, progress: Progress) -> tuple[Vector, Vector]:
+        return self.fit.standing(progress)
 
     def band(self, x: Vector, level: float) -> tuple[Vector, Vector]:
         return self.fit.band([x], level)

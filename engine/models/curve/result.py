@@ -66,6 +66,17 @@ class CurveFit:
         """From all the parameters or the free ones, and an array for each of the model's inputs."""
         return np.array(self.curve.model.predict(self.complete(parameters), inputs))
 
+    @np.errstate(all="ignore")
+    def draws_the_same(self, parameters: Vector) -> bool:
+        """As a swap of two peaks does, or a change of the sign of a width."""
+        ours, theirs = (self.predict(each, self.inputs) for each in (self.coefficients, parameters))
+        return bool(np.abs(ours - theirs).max() <= 1e-5 * np.ptp(self.y))
+
+    def standing(self, progress: Progress) -> tuple[Vector, Vector]:
+        """Each row's residual, and its leverage on the curve's linear approximation."""
+        predicted, errors = self._with_errors(self.inputs, progress)
+        return self.y - predicted, errors**2 / self.variance
+
     def band(self, inputs: Sequence[Vector], level: float = 0.95) -> tuple[Vector, Vector]:
         """The lower and upper confidence limits of the curve at each point."""
         predicted, errors = self._with_errors(inputs, unwatched)

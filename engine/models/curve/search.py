@@ -11,6 +11,10 @@ from engine.models.curve.solver import descend, project
 
 _ROWS = 160
 _RIVALS = 6  # distinct minima that go on to be judged on more rows
+_RANKS = dict.fromkeys(("top", "upper", "high", "ymax"), 1) | dict.fromkeys(
+    ("bottom", "lower", "low", "ymin"), -1
+)
+_SAME_SIZE = 30  # times the solution's value, or that fraction of it; beyond, it is other ground
 
 
 class Search:
@@ -23,6 +27,7 @@ class Search:
         random: np.random.Generator,
         progress: Progress,
     ):
+        self._known = known
         self._curve = curve = curve.sample(max(_ROWS, 8 * len(curve.free)), random)
         linear = curve.linear_besides(known)
         unknown = len(curve.model.parameters) - len(known) - len(linear)
@@ -40,22 +45,34 @@ class Search:
             curve, self._guesses[seeds], curve.linear, 16, part(progress, 0.3, 0.3)
         )
         best = np.argsort(misses, kind="stable")[: max(count // 2, 16)]
-        self._seeds = seeds[best]
         self._ends, self._misses = descend(
             curve, ends[best], curve.linear, 80, part(progress, 0.7, 0.7)
         )
 
     def rivals(self) -> Matrix:
-        """The lowest distinct ends. Of those that tie, as σ and -σ do, the most positive."""
+        """The lowest distinct ends.
+
+        Of those that tie, as σ and -σ do, it takes the one that keeps the signs of the typed
+        values, then the one that suits names such as Top and Bottom, and then the most positive.
+        """
         noise = 1e-12 * np.linalg.norm(self._curve.y)
         left = np.flatnonzero(np.isfinite(self._misses))
         chosen: list[Vector] = []
         while len(left) and len(chosen) < _RIVALS:
             tied = self._misses[left] <= self._misses[left].min() * (1 + 1e-9) + noise
             ends = self._ends[left[tied]]
-            chosen.append(ends[np.lexsort([abs(ends).sum(axis=1), (ends < 0).sum(axis=1)])[0]])
+            faults = [abs(ends).sum(axis=1), (ends < 0).sum(axis=1), *self._mismatches(ends)]
+            chosen.append(ends[np.lexsort(faults)[0]])
             left = left[~tied]
         return np.array(chosen).reshape(-1, self._ends.shape[1])
+
+    def _mismatches(self, points: Matrix) -> list[Vector]:
+        """For each point, how far it goes against its parameters' names, and the typed signs."""
+        names = self._curve.model.parameters
+        ranks = np.array([_RANKS.get(name.lower(), 0) for name in names])
+        is_upside_down = (points @ ranks < 0) & (ranks.any() and not ranks.sum())
+        typed = np.array([self._known.get(name, 0) for name in names])
+        return [is_upside_down, (points * typed < 0).sum(axis=1)]
 
     def least_undefined(self) -> Vector:
         """The guess that has a value on the most rows."""
@@ -74,17 +91,21 @@ class Search:
         # The sign of a width is arbitrary, but no descent can change it.
         alike = np.sign(pool) == np.sign(solution)
         distance += 3 * (~np.delete(alike, curve.linear, axis=1)).sum(axis=1)
+        sizes = np.delete(abs(np.log(abs(pool / solution))), curve.linear, axis=1)
+        is_near = ~(sizes > np.log(_SAME_SIZE)).any(axis=1)
         nearest: Indices = np.argsort(distance)[:100]
-        for chosen in np.array_split(nearest, 5):
-            way = np.linspace(pool[chosen], solution, 12, axis=1)
+        nearest = nearest[is_near[nearest]]
+        # Failing those, as in a curved valley: the solution itself, pushed ever less far off.
+        push = np.isin(np.arange(len(solution)), curve.free) * (-1) ** np.arange(len(solution))
+        pushed = solution * (1 + np.geomspace(0.5, 1e-8, 40)[:, None] * push)
+        is_mild = curve.misfits(pushed, progress) - least <= 3 * plainly_off
+        for starts in filter(len, [*np.array_split(pool[nearest], 5), pushed[is_mild]]):
+            way = np.linspace(starts, solution, 12, axis=1)
             heights = curve.misfits(way.reshape(-1, len(solution)), progress).reshape(len(way), 12)
             downhill = (np.diff(heights) < 0).all(axis=1)
             if downhill.any():
-                return pool[chosen[downhill.argmax()]]
-        # The valley is curved. Take a guess that the solver itself brought to the solution.
-        arrived = np.isclose(self._ends, solution, rtol=0.2, atol=0).all(axis=1)
-        seeds = self._seeds[arrived] if arrived.any() else self._seeds[[self._misses.argmin()]]
-        return pool[seeds[distance[seeds].argmin()]]
+                return starts[downhill.argmax()]
+        return pushed[-1]
 
 
 def _infinite_if_undefined(values: Vector) -> Vector:

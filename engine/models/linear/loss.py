@@ -22,7 +22,7 @@ class LinearLoss(MeanSquare):
     With scaling, descent works on (x - mean) / spread; without an intercept, on x / its size.
     """
 
-    is_quadratic = True
+    is_quadratic = has_one_minimum = True
 
     def __init__(self, design: Design, scaling: bool, half: bool):
         moments, lead = design.moments, int(design.intercept)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.core.arrays import Vector
 from engine.core.progress import Progress
 from engine.core.table import Table
+from engine.models.linear.centred_powers import CentredPowers, has_powers
 from engine.models.linear.design import Design
 from engine.models.linear.equation import equation
 from engine.models.linear.inference import Inference
@@ -22,13 +23,15 @@ class LinearModel(Model):
 
     has_one_minimum = True
 
-    def __init__(self, design: Design, robust: bool, progress: Progress):
+    def __init__(self, design: Design, robust: bool, progress: Progress, centres: bool = True):
+        self._centres = centres  # each feature before its powers are taken, for descent
         self.fit = least_squares(design, progress)
         self.design = design = self.fit.design
         assert design.dataset
         self.dataset, self.inputs = design.dataset, design.features
         self.start, self.has_intercept = np.zeros(design.size), design.intercept
         self.reference, self.mse = self.fit.coefficients, self.fit.loss
+        self.is_exact = self.fit.is_exact
         self.clocks = {term.column: term.clock for term in design.predictors if term.clock}
         self.inference = Inference(self.fit, robust)
         if design.held_out:
@@ -45,6 +48,8 @@ class LinearModel(Model):
         return tuple(self.design.terms)  # asked anew each time, since they follow the language
 
     def loss(self, scaling: bool, half: bool, start: Sequence[float] = ()) -> LinearLoss:
+        if scaling and self._centres and has_powers(self.design):
+            return CentredPowers(self.design, half)
         return LinearLoss(self.design, scaling, half)
 
     def fitted(self, point: Vector) -> Vector:
@@ -54,6 +59,10 @@ class LinearModel(Model):
     def curve(self, point: Vector, x: Vector) -> Vector:
         powers = [0] * self.design.intercept + [term.power for term in self.design.predictors]
         return x[:, None] ** np.array(powers) @ point
+
+    def standing(self, progress: Progress) -> tuple[Vector, Vector]:
+        residuals = self.inference.prepare(progress).residuals
+        return residuals.residual, residuals.leverage
 
     def equation(self, point: Vector, digits: int | None) -> str:
         return equation(self.design, point, digits)

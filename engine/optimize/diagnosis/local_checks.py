@@ -4,8 +4,10 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.optimize.curvature import bowl_at, usual_length
+from engine.optimize.diagnosis.creases import Creases
 from engine.optimize.diagnosis.stationary_kinds import Shape, scattered_directions, shape_at
-from engine.optimize.objective import Objective
+from engine.optimize.diagnosis.valleys import Valley
+from engine.optimize.objective import COSTLY, Objective
 from engine.optimize.precision import ARITHMETIC_NOISE, LAST_DIGIT, TINY
 
 # Distances from a point, as shares of its scale.
@@ -31,7 +33,7 @@ class LocalChecks:
     """
 
     def __init__(self, objective: Objective, start: Vector):
-        self.objective = objective
+        self.objective, self._start = objective, start
         self._unit = min(1.0, usual_length(start))
         usual = np.full(len(start), min(1.0, usual_length(objective.to_user(start))))
         self._sizes = usual if objective.sizes is None else objective.sizes
@@ -42,8 +44,28 @@ class LocalChecks:
         error = float((np.abs(point - target) / np.where(zero, self._sizes, np.abs(target))).max())
         return error if error >= 0 else np.inf
 
+    def errors(self, points: Matrix, target: Vector) -> Vector:
+        """The same for each row of `points`, of which the last is at the target."""
+        is_zero = np.abs(target) <= NEGLIGIBLE * self._sizes
+        return (np.abs(points - target) / np.where(is_zero, self._sizes, np.abs(target))).max(
+            axis=1
+        )
+
     def gap(self, x: Vector) -> float:
-        """The relative error of x as a stationary point, taking x − H⁻¹∇f for the true one."""
+        """The relative error of x as a stationary point."""
+        gap = self._newtons_gap(x)
+        return gap if gap <= self.objective.precision else min(gap, self.valley_gap(x))
+
+    def valley_gap(self, x: Vector) -> float:
+        """The relative distance to a whole valley of minima; infinite, if there is none here."""
+        objective, scale = self.objective, self._scale(x)
+        if objective.has_one_minimum or objective.cost > COSTLY or len(x) == 1:
+            return np.inf
+        floor = Valley(objective, x, scale).nearest_minimum()
+        return np.inf if floor is None else float(np.abs((floor - x) / scale).max())
+
+    def _newtons_gap(self, x: Vector) -> float:
+        """It takes x − H⁻¹∇f for the true stationary point."""
         objective, bowl = self.objective, bowl_at(self.objective, x)
         target = x - bowl.newton_step(objective.gradient(x))
         point, goal = objective.to_user(x), objective.to_user(target)
@@ -117,7 +139,21 @@ class LocalChecks:
             left_over = nnls(system, np.append(np.zeros(len(x)), 1.0), maxiter=5000)[1]
         except RuntimeError:  # it found no such average
             return False
-        return left_over < BALANCED and self.shape(x) is Shape.MINIMUM
+        is_balanced = left_over < BALANCED and self.shape(x) is Shape.MINIMUM
+        return is_balanced and not self.creases(x).lead_lower()
+
+    def creases(self, x: Vector) -> Creases:
+        return Creases(self.objective, x, self._scale(x))
+
+    def levels_off(self, x: Vector) -> bool:
+        """Whether the way from the start goes on down for ever, yet towards a level, as e⁻ˣ does.
+
+        With corners, ground that is level for ever is truly reached: max(0, 1 − x) has minima.
+        """
+        objective = self.objective
+        if objective.is_plain or (objective.has_corners and not objective.gradient(x).any()):
+            return False
+        return Valley(objective, x, self._scale(x), flattest=True).levels_off(self._start)
 
     def falls_forever(self, x: Vector) -> bool:
         """Whether the function keeps falling, however far one goes down its slope or its valley."""

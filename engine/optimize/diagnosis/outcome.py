@@ -50,9 +50,11 @@ class Cause(Enum):
     MINIMUM = Outcome.CONVERGED, auto()
     SLOW = Outcome.STEP_LIMIT, auto()
     STALLED = Outcome.STEP_LIMIT, auto()
+    CREASE = Outcome.STEP_LIMIT, auto()
     BOUNCING = Outcome.OSCILLATING, auto()
     OVERSHOOT = Outcome.DIVERGED, auto()
     BOTTOMLESS = Outcome.DIVERGED, auto()
+    LEVELS_OFF = Outcome.DIVERGED, auto()
     FALSE_BOTTOM = Outcome.NOT_A_MINIMUM, auto()
     BAD_START = Outcome.UNDEFINED, auto()
     LEFT_DOMAIN = Outcome.UNDEFINED, auto()
@@ -91,11 +93,15 @@ def diagnose(
         return Ending(Cause.INTERRUPTED)
     if reason is StopReason.BLEW_UP or reason is StopReason.RAN_AWAY:
         fell = reason is StopReason.RAN_AWAY and recent.values[-1] <= recent.values[0]
+        if fell and checks.levels_off(x):
+            return Ending(Cause.LEVELS_OFF)
         return Ending(Cause.BOTTOMLESS if fell else Cause.OVERSHOOT)
     if checks.is_at_pole(x):
         return Ending(Cause.BOTTOMLESS)
     if reason is StopReason.UNDEFINED:  # the tip of a cone has no gradient to go on with
         return _in_a_corner(checks, x) or Ending(_why_undefined(recent, given))
+    if checks.levels_off(x):
+        return Ending(Cause.LEVELS_OFF)
     error = checks.gap(x) if exact is None else checks.error(checks.objective.to_user(x), exact)
     is_near = error <= _near_enough(reason, can_blame_rounding=not given and exact is None)
     return (
@@ -112,7 +118,9 @@ def _near_enough(reason: StopReason, can_blame_rounding: bool) -> float:
 
 
 def _at_a_stationary_point(checks: LocalChecks, x: Vector, error: float) -> Ending | None:
-    if not checks.is_level(x):
+    if checks.valley_gap(x) < NEAR_BY_RULE:
+        return Ending(Cause.MINIMUM, error, Shape.VALLEY)
+    if not checks.is_level(x) or checks.creases(x).lead_lower():
         return None
     if (shape := checks.shape(x)) is Shape.MINIMUM:
         return Ending(Cause.MINIMUM, error, shape) if checks.turns_uphill(x) else None
@@ -120,7 +128,8 @@ def _at_a_stationary_point(checks: LocalChecks, x: Vector, error: float) -> Endi
 
 
 def _in_a_corner(checks: LocalChecks, x: Vector) -> Ending | None:
-    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if checks.is_lowest_corner(x) else None
+    is_lowest = checks.is_lowest_corner(x)
+    return Ending(Cause.MINIMUM, NEAR, Shape.MINIMUM) if is_lowest else None
 
 
 def _why_undefined(recent: Trace, given: bool) -> Cause:
@@ -142,6 +151,8 @@ def _why_unfinished(
         return Cause.BOTTOMLESS
     if checks.is_at_edge(x):
         return Cause.DOMAIN_EDGE
+    if reason is not StopReason.RULE and checks.creases(x):
+        return Cause.CREASE
     causes = {StopReason.RULE: Cause.LOOSE_RULE, StopReason.LIMIT: Cause.SLOW}
     return causes.get(reason, Cause.STALLED)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Matrix, Vector
 from engine.optimize.curvature import Bowl, bowl_at
+from engine.optimize.diagnosis.valleys import Valley
 from engine.optimize.objective import Objective
 from engine.optimize.precision import ARITHMETIC_NOISE, LAST_DIGIT
 
@@ -19,6 +20,7 @@ ALONG_THE_VALLEY = 1e-2  # of the scale: far enough for a fourth-order fall to s
 
 class Shape(Enum):
     MINIMUM = auto()
+    VALLEY = auto()  # one of a whole line or surface of minima
     MAXIMUM = auto()
     SADDLE = auto()
     SHELF = auto()  # level, yet downhill on one side: x³ at 0
@@ -90,16 +92,10 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
 
 def _valley_floor(objective: Objective, x: Vector, scale: Vector) -> float:
     """The lowest value a little way along the flattest valley, which may curve (Peano, 1884)."""
-    hessian = objective.hessian(x) * scale * scale[:, None]
-    if not np.isfinite(hessian).all():
-        return np.inf
-    axes = np.linalg.eigh(hessian)[1] * scale[:, None]
-    along, across, lowest = axes[:, 0], axes[:, 1:], np.inf
+    valley = Valley(objective, x, scale, flattest=True)
+    lowest = np.inf
     for radius in (ALONG_THE_VALLEY, -ALONG_THE_VALLEY):
-        point = x + radius * along
-        for _ in range(3):
-            walls = Bowl(across.T @ objective.hessian(point) @ across)
-            point = point - across @ walls.newton_step(objective.gradient(point) @ across)
-            if np.abs((point - x) / scale).max() < 3 * abs(radius):
-                lowest = min(lowest, objective.value(point))
+        point = valley.floor_under(x + radius * valley.along[0])
+        if np.abs((point - x) / scale).max() < 3 * abs(radius):
+            lowest = min(lowest, objective.value(point))
     return lowest

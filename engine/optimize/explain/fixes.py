@@ -6,11 +6,11 @@ from typing import Any
 from engine.core.arrays import Vector
 from engine.core.i18n import _
 from engine.core.numerals import exact, rounded
-from engine.optimize.curvature import distance_to_go, stiffness_at
+from engine.optimize.curvature import distance_to_go
 from engine.optimize.diagnosis.outcome import Outcome
 from engine.optimize.lane import Lane
-from engine.optimize.methods.registry import ADAPTIVE, NEWTON
-from engine.optimize.planning.auto_rate import settled, typeable
+from engine.optimize.methods.registry import ADAPTIVE, BFGS, METHODS, NEWTON
+from engine.optimize.planning.auto_rate import deciding_stiffness, settled, typeable
 from engine.optimize.planning.trial_runs import better_start, minimum_from, trial
 from engine.optimize.runs.spec import Limits, RunSpec
 
@@ -40,11 +40,11 @@ def better_rate(lane: Lane) -> Fix:
         return auto_rate()
     if lane.spec.batch:
         return full_batch()
-    stiffness = stiffness_at(objective, lane.start) if objective.is_quadratic else None
-    is_bowl = stiffness and stiffness.condition <= NARROW / 10
-    if stiffness and is_bowl and method.is_plain and not lane.entry.is_auto:
-        best = rounded(stiffness.best_rate)
-        return Fix(_("Use rate {rate}").format(rate=best), FULL_RUN | {"rate": float(best)})
+    stiffness = deciding_stiffness(objective, lane.start) if method.is_plain else None
+    if stiffness and stiffness.condition <= NARROW / 10 and not lane.entry.is_auto:
+        best = rounded(stiffness.best_rate)  # which the verdict has named
+        if objective.is_quadratic or _converges(lane, lane.spec.but(rate=float(best))):
+            return Fix(_("Use rate {rate}").format(rate=best), FULL_RUN | {"rate": float(best)})
     if (rate := converging_rate(lane)) is None:
         return adaptive_descent()
     if isinstance(rate, str):
@@ -73,6 +73,18 @@ def adaptive_descent() -> Fix:
 
 def newtons_method() -> Fix:
     return Fix(_("Use Newton's method"), FULL_RUN | {"method": NEWTON.key})
+
+
+def past_the_crease(lane: Lane) -> Fix | None:
+    """Methods that use the curvature often follow a crease, and random ones need no slope."""
+    by_chance = (method for method in METHODS.values() if method.family == "chance")
+    others = [BFGS, METHODS["newton"], *by_chance]
+    for method in (method for method in others if method is not lane.method):
+        spec = settled(lane.objective, lane.start, RunSpec(method=method.key), Limits())
+        if _converges(lane, spec):
+            changes = FULL_RUN | {"method": method.key, "rate": None}
+            return Fix(_("Use {method}").format(method=method.name), changes)
+    return None
 
 
 def full_batch() -> Fix:

@@ -20,6 +20,7 @@ from engine.optimize.precision import LAST_DIGIT
 
 CLOSE = 1e-3  # the relative error at which a run that is too slow is at least close
 FAR_OFF = 0.1  # and that at which it has hardly begun
+OPENING = 200  # steps, which are all recorded unless a point is very wide
 DIED_AWAY = 1e-3  # of a schedule's greatest rate
 BEYOND_TELLING = 1e30  # steps; an estimate past this only says that the curvature is zero
 
@@ -49,9 +50,11 @@ _HEADLINES = {
     Cause.MINIMUM: N_("Converged in {steps}."),
     Cause.SLOW: N_("Too slow: not converged after {steps}."),
     Cause.STALLED: N_("Not converged: it stalled after {steps}."),
+    Cause.CREASE: N_("Not converged: it is caught on a crease after {steps}."),
     Cause.BOUNCING: N_("Oscillating: it had not settled after {steps}."),
     Cause.OVERSHOOT: N_("Diverged after {steps}."),
     Cause.BOTTOMLESS: N_("Diverged: the function has no lowest value in that direction."),
+    Cause.LEVELS_OFF: N_("Diverged: the function levels off, and has no lowest point that way."),
     Cause.FALSE_BOTTOM: N_("Not a minimum."),
     Cause.BAD_START: N_("The function, or its slope, is not defined at the start."),
     Cause.LEFT_DOMAIN: N_("It left the function's domain after {steps}."),
@@ -86,7 +89,11 @@ def judge(lane: Lane, ending: Ending) -> Verdict:
 def headline_of(lane: Lane, ending: Ending) -> str:
     steps = counted("{count:,} step", "{count:,} steps", lane.history.trace.last_step)
     headline = _(_HEADLINES[ending.cause])
-    if ending.cause is Cause.SLOW and (_is_hovering(lane) or ending.error < CLOSE):
+    if ending.outcome is Outcome.STEP_LIMIT and is_hovering(lane):
+        headline = _("Hovering: it had not settled after {steps}.")
+    elif ending.cause is Cause.SLOW and _overshoots(lane):
+        headline = _("Not converged after {steps}: it overshoots at every step.")
+    elif ending.cause is Cause.SLOW and ending.error < CLOSE:
         headline = _("Close, but not converged after {steps}.")
     return headline.format(steps=steps)
 
@@ -105,23 +112,40 @@ def _of_pure_newton(lane: Lane, ending: Ending) -> Explanation | None:
         "Pure Newton jumps to where the local parabola is level. That may be a peak, or very far "
         "off where the curvature is slight."
     )
+    if (lane.constant_rate or 0) >= 2:
+        reason = _(
+            "Newton's step already reaches the minimum of a parabola, so its rate must be below 2."
+        )
     return [*place, reason], Fix(_("Let Newton check its steps"), fixes.auto_rate().changes)
 
 
 def _explain(lane: Lane, ending: Ending) -> Explanation:
     match ending.cause:
+        case Cause.MINIMUM if _overshoots(lane):
+            return [_("It overshoots at every step, though by less each time.")], None
         case Cause.MINIMUM | Cause.INTERRUPTED:
             return [], None
+        case Cause.CREASE:
+            reason = _(
+                "Two pieces of the function meet in a corner here. The slope on each side points "
+                "across it, though the way down runs along it."
+            )
+            return [reason], fixes.past_the_crease(lane)
         case Cause.FALSE_BOTTOM:
             return [_(_SHAPES[ending.shape or Shape.PLATEAU])], fixes.moved_start(lane)
         case Cause.BAD_START:
             return [_("Start where it has a finite value and slope.")], fixes.moved_start(lane)
-        case Cause.BOTTOMLESS if (passed := minimum_from(lane.objective, lane.start)) is not None:
+        case Cause.BOTTOMLESS | Cause.LEVELS_OFF if (
+            passed := minimum_from(lane.objective, lane.start)
+        ) is not None:
             reason = _("Its steps were so long that they carried it past the minimum at {point}.")
             point = point_text(lane.objective.to_user(passed))
             return [reason.format(point=point)], fixes.adaptive_descent()
         case Cause.BOTTOMLESS:
             reason = _("It keeps falling, so no learning rate can help.")
+            return [reason], fixes.moved_start(lane, True)
+        case Cause.LEVELS_OFF:
+            reason = _("It falls ever more gently, towards a value that it never reaches.")
             return [reason], fixes.moved_start(lane, True)
         case Cause.DOMAIN_EDGE:
             reason = _("The function falls right up to where it stops being defined.")
@@ -141,7 +165,7 @@ def _explain(lane: Lane, ending: Ending) -> Explanation:
                     "The rate is too large for batches of this size, so each step overshoots."
                 )
             return [reason, *rate_advice(lane)], fixes.better_rate(lane)
-    if _is_hovering(lane):
+    if is_hovering(lane):
         return _batch_noise(lane)
     if fix := fixes.without_weight_decay(lane):
         return [_("Weight decay pulls towards zero, and holds it short of the minimum.")], fix
@@ -153,10 +177,21 @@ def _explain(lane: Lane, ending: Ending) -> Explanation:
                 "jump to and fro across the minimum."
             )
         return [reason, *rate_advice(lane)], fixes.better_rate(lane)
+    if ending.cause is Cause.SLOW and _overshoots(lane):
+        reason = _("Each step jumps across the minimum, and lands only a little lower.")
+        return [reason, *rate_advice(lane)], fixes.better_rate(lane)
     return _slowness(lane, ending)
 
 
-def _is_hovering(lane: Lane) -> bool:
+def _overshoots(lane: Lane) -> bool:
+    """Whether plain descent at a typed rate turns back on itself at each of its opening steps."""
+    if not lane.method.is_plain or lane.entry.is_auto or lane.spec.batch:
+        return False
+    moves = np.diff(lane.history.trace.points[:OPENING], axis=0)
+    return len(moves) > 2 and bool((np.vecdot(moves[1:], moves[:-1]) < 0).all())
+
+
+def is_hovering(lane: Lane) -> bool:
     """Whether mini-batch noise, rather than distance, is what keeps a run from the minimum."""
     values = lane.history.trace.values
     late = np.array_split(values[-max(len(values) // 4, 8) :], 2)
@@ -166,7 +201,7 @@ def _is_hovering(lane: Lane) -> bool:
 def _batch_noise(lane: Lane) -> Explanation:
     if lane.constant_rate:
         reason = _("Each mini-batch pulls a different way, so a fixed rate never settles.")
-        return [reason], fixes.auto_rate()
+        return [reason], Fix(_("Let the rate decay"), fixes.auto_rate().changes)
     reason = _(
         "The rate decays so that the batches' noise averages out, "
         "but each further digit takes a hundred times the steps."
@@ -215,6 +250,8 @@ def rate_advice(lane: Lane) -> list[str]:
     if not method.stability or not (stiffness := deciding_stiffness(lane.objective, lane.start)):
         return []
     limit = stiffness.stable_rate * method.stability(lane.spec.tuning.get("beta", 0))
+    if lane.spec.batch and (lane.constant_rate or 0) < limit:  # a batch curves more than the whole
+        return []
     if not method.is_plain or lane.spec.batch:
         return [_("Here the rate must be below {limit}.").format(limit=rounded(limit))]
     if lane.method is method and stiffness.condition > NARROW:

@@ -34,6 +34,7 @@ class Method:
     # Its largest stable rate on a quadratic, given β, as a multiple of plain descent's.
     stability: Callable[[float], float] | None = None
     momentum: str = ""  # the vector of its equation of which β carries into the next step
+    short_label: str = ""  # where a long one would crowd out the rest of a run's
     uses_hessian: bool = False  # so a narrow valley is no hindrance
     wanders: bool = False  # it climbs out of minima on purpose, and answers with its best point
 
@@ -76,11 +77,14 @@ _ADAM = {"beta": 0.9, "beta2": 0.999, "epsilon": 1e-8}
 
 # fmt: off
 PLAIN = Method("gd", N_("Gradient descent"), "rate", "g ← ∇f(x);  x ← x − η·g",
-               rules.gradient_descent, stability=lambda beta: 1)
+               rules.gradient_descent, stability=lambda beta: 1, short_label=N_("GD"))
 ADAPTIVE = Method("adaptive", N_("Adaptive descent"), "search",
-                  "η ≈ Δx·Δg / Δg·Δg;  g ← ∇f(x);  x ← x − η·g", unaided=adaptive.barzilai_borwein)
+                  "η ≈ Δx·Δg / Δg·Δg;  g ← ∇f(x);  x ← x − η·g",
+                  unaided=adaptive.barzilai_borwein, short_label=N_("Adaptive"))
 NEWTON = Method("newton", N_("Newton"), "search", "d ← H⁻¹∇f(x);  x ← x − η·d",
                 rules.pure_newton, unaided=line_search.newton, rate_unit="one", uses_hessian=True)
+BFGS = Method("bfgs", N_("BFGS"), "search", "B ≈ H⁻¹;  d ← B∇f(x);  x ← x − η·d",
+              unaided=line_search.bfgs)
 _ALL = [
     PLAIN,
     ADAPTIVE,
@@ -104,8 +108,7 @@ _ALL = [
     Method("line-search", N_("Line search"), "search",
            "η ≈ argmin f(x − η·g);  g ← ∇f(x);  x ← x − η·g", unaided=line_search.line_search),
     NEWTON,
-    Method("bfgs", N_("BFGS"), "search", "B ≈ H⁻¹;  d ← B∇f(x);  x ← x − η·d",
-           unaided=line_search.bfgs),
+    BFGS,
     Method("random-search", N_("Random search"), "chance",
            "u ∈ [−η, η);  f(x + u) < f(x) ⇒ x ← x + u", random_search.random_search,
            unaided=random_search.paced_random_search, rate_unit="length"),

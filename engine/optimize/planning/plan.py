@@ -13,6 +13,7 @@ from engine.core.progress import Progress, unwatched
 from engine.optimize import history
 from engine.optimize.diagnosis.outcome import Cause
 from engine.optimize.lane import Lane
+from engine.optimize.methods.registry import ADAPTIVE, AUTO, PLAIN
 from engine.optimize.objective import Objective
 from engine.optimize.planning.auto_rate import settled
 from engine.optimize.race import Race
@@ -38,7 +39,8 @@ class Planner:
 
         Unless the race is wanted `afresh`, so are the form's runs, if that leaves nothing to run.
         """
-        entries, lanes, pinned = self._entries(progress), [], []
+        entries = told_apart(self._entries(progress), [lane.entry for lane in finished])
+        lanes, pinned = [], []
         known = {e: lane for e in entries for lane in finished if self._repeats(e, lane)}
         if afresh or len(known) < len(entries):
             has_more = any(entry.asked or entry not in known for entry in entries)
@@ -60,9 +62,10 @@ class Planner:
             raise too_many_runs(len(asked), self._longest_list())
         kept = [self._entry(spec, kept=place) for place, spec in enumerate(self.settings.runs)]
         typed: dict[Hashable, Entry] = {}
+        methods = [entry.spec.method for entry in kept]
         for spec in asked.values():
             progress(len(typed) / len(asked))
-            entry = self._entry(spec, asked=spec)
+            entry = self._entry(_like_the_kept(spec, methods), asked=spec)
             if same := next((k for k in kept if k.spec.course == entry.spec.course), None):
                 kept.remove(same)
                 entry = replace(entry, spec=same.spec, kept=same.kept)
@@ -72,7 +75,7 @@ class Planner:
             raise InputError(_("Tick at least one method."), "methods")
         if len(entries) > MOST_RUNS:
             raise too_many_runs(len(entries), self._longest_list())
-        return told_apart(entries)
+        return entries
 
     def _longest_list(self) -> str:
         names = ("methods", "rate", "batch", "seed")
@@ -108,3 +111,10 @@ class Planner:
         is_whole = lane.ending is not None and lane.ending.cause is not Cause.INTERRUPTED
         is_alike = lane.spec.course == entry.spec.course and lane.limits == self.settings.limits
         return is_whole and is_alike and lane.objective is self.objective_for(entry.spec)
+
+
+def _like_the_kept(spec: RunSpec, kept: Sequence[str]) -> RunSpec:
+    """A run that is to be compared with a kept one must not change its method unasked."""
+    last = next((key for key in reversed(kept) if key in (PLAIN.key, ADAPTIVE.key)), None)
+    is_open = spec.method == AUTO and not (spec.rate or spec.batch)
+    return spec.but(method=last) if is_open and last else spec

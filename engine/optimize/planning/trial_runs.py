@@ -12,7 +12,7 @@ from engine.optimize.curvature import bowl_at, usual_length
 from engine.optimize.diagnosis.outcome import Ending, Outcome
 from engine.optimize.lane import Lane
 from engine.optimize.methods.probe import Probe, Steps
-from engine.optimize.methods.registry import ADAPTIVE, NEWTON, Method
+from engine.optimize.methods.registry import ADAPTIVE, BFGS, NEWTON, Method
 from engine.optimize.objective import Objective
 from engine.optimize.race import Race
 from engine.optimize.runs.entry import Entry
@@ -21,7 +21,10 @@ from engine.optimize.runs.spec import Limits, RunSpec
 T = TypeVar("T")
 
 POLISHING_REACH = 0.05  # of the point's size; a longer step is no polish, and may change valleys
+LOOKS = 3000  # points, in a search for lower ground
+PLAINLY = 1e-6  # of the values' size; a smaller difference may be that of two equal minima
 SHORT_TRIAL = 150  # steps, in which adaptive descent reaches most minima
+TRIAL_WORK = 5e5  # microseconds, at most
 MOST_REMEMBERED = 200  # for one objective
 
 _remembered: WeakKeyDictionary[Objective, dict[Hashable, Any]] = WeakKeyDictionary()
@@ -41,7 +44,9 @@ def trial(objective: Objective, start: Vector, spec: RunSpec, steps: int) -> tup
     """How and where this run ends."""
 
     def run() -> tuple[Ending, Vector]:
-        (lane,) = Race([Lane(Entry(spec), objective, start, Limits(steps))]).run().lanes
+        (lane,) = (
+            Race([Lane(Entry(spec), objective, start, Limits(steps, work=TRIAL_WORK))]).run().lanes
+        )
         assert lane.ending
         return lane.ending, lane.answer().points[-1].copy()
 
@@ -65,8 +70,8 @@ class RowProbe(Probe):
 
 
 def minimum_from(objective: Objective, start: Vector, steps: int = SHORT_TRIAL) -> Vector | None:
-    """Where descent leads from here. If that is slow, Newton's method finishes the way."""
-    for method in (ADAPTIVE, NEWTON):
+    """Where descent leads from here. If that is slow, Newton's method or BFGS finishes the way."""
+    for method in (ADAPTIVE, BFGS if objective.has_corners else NEWTON):
         ending, start = trial(objective, start, RunSpec(method=method.key), steps)
         if ending.outcome is Outcome.CONVERGED:
             return polished(objective, start)
@@ -87,6 +92,31 @@ def polished(objective: Objective, x: Vector) -> Vector:
             break
         x, gradient = nearer, flatter
     return x
+
+
+def lower_minimum(objective: Objective, start: Vector, x: Vector) -> Vector | None:
+    """One that is plainly lower than x, if a look around the origin comes upon it."""
+    reach = 2 * max(usual_length(start), usual_length(x), 1.0)
+    places = np.random.default_rng(0).uniform(-reach, reach, (LOOKS, len(x)))
+    values = np.nan_to_num(objective.values(places), nan=np.inf)
+    lower = (places[at] for at in values.argsort()[:3] if is_lower(objective, places[at], x))
+    minima = (minimum_from(objective, place) for place in lower)
+    return min((each for each in minima if each is not None), key=objective.value, default=None)
+
+
+def is_lower(objective: Objective, point: Vector, than: Vector) -> bool:
+    low, high = objective.value(point), objective.value(than)
+    return low < high - PLAINLY * max(abs(low), abs(high), abs(objective.value(1.1 * than) - high))
+
+
+def start_near(objective: Objective, minimum: Vector) -> Vector:
+    """A point that is easy to type, a little way off, from which descent leads to this minimum."""
+    for share in (0.2, 0.05, 0.005):
+        point = np.array([float(f"{v:.3g}") for v in minimum + share * usual_length(minimum)])
+        reached = minimum_from(objective, point)
+        if reached is not None and not is_lower(objective, minimum, reached):
+            return point
+    return minimum
 
 
 def better_start(objective: Objective, start: Vector) -> Vector | None:

@@ -7,7 +7,7 @@ from typing import Any
 from engine.optimize.methods.registry import AUTO
 from engine.optimize.runs.entry import Entry
 from engine.optimize.runs.settings import RunSettings
-from engine.optimize.runs.spec import RunSpec, method_of
+from engine.optimize.runs.spec import Limits, RunSpec, method_of
 from engine.optimize.runs.tuning import Tuning
 
 Changes = dict[str, Any]
@@ -61,6 +61,8 @@ class RunList:
             n: v for n, v in changes.items() if n in (*RunSpec.model_fields, *Tuning.model_fields)
         }
         result = {name: value for name, value in changes.items() if name in fields.keys() - own}
+        if own and len(self.entries) > 1:  # the limits are the other runs' too
+            result = {name: value for name, value in result.items() if name not in vars(Limits())}
         if entry.asked is None:
             tuning = entry.spec.tuning | {n: own.pop(n) for n in own.keys() & entry.spec.tuning}
             return result | self.amending(entry, tuning=tuning, **own)
@@ -78,7 +80,7 @@ class RunList:
             and sum(bool(e.asked and e.asked.method == old) for e in self.entries) > 1
         ):
             return {field: (*values, new)}
-        replaced = [new if value == old else value for value in values] or [new]
+        replaced = [*dict.fromkeys(new if value == old else value for value in values)] or [new]
         is_shared = self.settings.rate and method_of(asked.method).shares_rate
         is_blank = replaced == [None] and not (field.startswith("tuning") and is_shared)
         return self._setting(field, [] if is_blank else replaced)

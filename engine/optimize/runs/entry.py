@@ -9,7 +9,7 @@ from engine.core.numerals import exact, rounded
 from engine.core.sheet import cell_text
 from engine.optimize.methods.registry import METHODS
 from engine.optimize.runs.schedule import rate_text
-from engine.optimize.runs.spec import MOST_RUNS, RunSpec
+from engine.optimize.runs.spec import MOST_RUNS, RunSpec, method_of
 from engine.optimize.runs.tuning import SYMBOLS
 
 
@@ -28,17 +28,27 @@ class Entry:
     @property
     def label(self) -> str:
         parts = [_phrase(self.spec, name) for name in self.differences]
+        if parts[1:] and self.differences[0] == "method":  # so that what follows has room
+            parts[0] = _(METHODS[self.spec.method].short_label or METHODS[self.spec.method].label)
         label = self.spec.label or _(", ").join(filter(None, parts)) or _name(self.spec)
         return f"{label} ({self.namesakes + 1})" if self.namesakes else label
 
 
-def told_apart(entries: Sequence[Entry]) -> list[Entry]:
-    """The same entries, each with a label and a colour of its own."""
+def told_apart(entries: Sequence[Entry], earlier: Sequence[Entry] = ()) -> list[Entry]:
+    """The same entries, each with a label and a colour of its own: if it can, its `earlier` one."""
     taken = {entry.spec.colour for entry in entries}
+    courses = {entry.spec.course for entry in entries}
+    worn = {
+        e.spec.course: e.colour
+        for e in earlier
+        if e.spec.course in courses and e.colour not in taken
+    }
+    worn = {course: colour for colour, course in {c: k for k, c in worn.items()}.items()}
+    taken |= set(worn.values())
     labels: list[str] = []
     named = []
     for entry in entries:
-        colour = entry.spec.colour
+        colour = worn.get(entry.spec.course) if entry.spec.colour is None else entry.spec.colour
         if colour is None:  # the first run of a method has that method's colour
             liked = (list(METHODS).index(entry.spec.method), *range(MOST_RUNS))
             taken.add(colour := next(place for place in liked if place not in taken))
@@ -46,6 +56,12 @@ def told_apart(entries: Sequence[Entry]) -> list[Entry]:
         named.append(replace(entry, namesakes=labels.count(entry.label)))
         labels.append(entry.label)
     return named
+
+
+def as_kept(runs: Sequence[RunSpec]) -> list[Entry]:
+    """Entries for a list, where there is no problem to settle them on."""
+    specs = (run.but(method=method_of(run.method).key) for run in runs)
+    return told_apart([Entry(spec, kept=place) for place, spec in enumerate(specs)])
 
 
 def as_typed(spec: RunSpec) -> str:
@@ -60,7 +76,7 @@ def as_typed(spec: RunSpec) -> str:
 def _values(spec: RunSpec) -> dict[str, Any]:
     """The settings that have an effect on this run."""
     values = {"method": spec.method, "rate": spec.rate, **spec.tuning, "start": spec.start}
-    values |= {"batch": spec.batch} if METHODS[spec.method].family == "rate" else {}
+    values["batch"] = spec.batch
     values |= {"sampling": spec.sampling} if spec.batch else {}
     values |= {"seed": spec.seed} if spec.is_random else {}
     return values | {"scaling": spec.scaling}
@@ -103,7 +119,7 @@ def _phrase(spec: RunSpec, name: str) -> str:
         case "rate":
             return _("rate {rate}").format(rate=rate_text(spec.rate))
         case "start":
-            numbers = ", ".join(rounded(value, 4) for value in spec.start[:3])
+            numbers = ", ".join(rounded(value, 3) for value in spec.start[:3])
             point = f"({numbers}{', …' * (len(spec.start) > 3)})" if spec.start[1:] else numbers
             return _("from {point}").format(point=point)
         case "batch":

@@ -19,6 +19,8 @@ from engine.optimize.runs.tuning import Tuning
 MOST_RUNS = 24
 LONGEST_LABEL = 60
 EFFORT = 1e7  # microseconds of gradients that the automatic step limit allows, at most
+WORK = 3.5e6  # and microseconds of all its work, unless that is fewer evaluations than these
+FEWEST_EVALUATIONS = 300
 
 StopRule = Literal["gradient", "change", "never"]
 
@@ -89,6 +91,14 @@ class RunSpec(Settings):
         return spec if spec.is_random else spec.but(seed=0)
 
 
+def work_in(method: Method, objective: Objective, cost: float, size: int) -> tuple[float, float]:
+    """Roughly the microseconds in a step besides its evaluations, and in each of those."""
+    if method.family != "search":
+        return 8 + cost / 2, cost  # half as much again goes on the record
+    eigenvalues = 30 + size**3 / 3000 + cost * size
+    return 25 + eigenvalues * (method.uses_hessian and not objective.is_quadratic), cost + 6
+
+
 @dataclass(frozen=True)
 class Limits:
     """When the runs of a race end."""
@@ -97,6 +107,13 @@ class Limits:
     epochs: int | None = None
     stop: StopRule = "gradient"
     tolerance: float | None = None
+    work: float | None = None  # in microseconds, as `work_in` counts them
+
+    def work_for(self, cost: float) -> float:
+        """A step may hold any number of evaluations, so an automatic limit counts those too."""
+        if self.work is None and (self.steps or self.epochs):
+            return math.inf
+        return max(self.work or WORK, FEWEST_EVALUATIONS * cost)
 
     def steps_for(self, spec: RunSpec, objective: Objective) -> int:
         """By default a few seconds' worth: by cost rather than the clock, so that runs repeat."""

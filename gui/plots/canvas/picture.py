@@ -133,17 +133,16 @@ class Picture(View):
         menu.popup(event.globalPos())
 
     def legend(self, frame: Frame) -> list[tuple[str, str]]:
-        """Its names and colours. The run in focus is always among them."""
+        """Its names and colours. Of a crowd, only the run in focus."""
         if not self.shows_every_run or len(frame.lanes) < 2:
             return []
-        lanes = frame.lanes[:MOST_IN_LEGEND]
-        lanes = lanes if frame.lane in lanes else [*lanes[:-1], frame.lane]
-        return [(shortened(lane.label, 34), run_colour(lane)) for lane in lanes]
+        lanes = frame.lanes if len(frame.lanes) <= MOST_IN_LEGEND else [frame.lane]
+        return [(shortened(lane.label, 44), run_colour(lane)) for lane in lanes]
 
     def paint_legend(self, painter: DataPainter, frame: Frame) -> None:
         """It changes corners only while the picture is at rest."""
         if entries := self.legend(frame):
-            more = (len(frame.lanes) - MOST_IN_LEGEND) * self.shows_every_run
+            more = (len(frame.lanes) - 1) * bool(self._key())
             under = _("and {count} more").format(count=more) if more > 0 else ""
             if not frame.moving:
                 self._corner = painter.clearest_corner([*dict(entries), *[under] * bool(under)])

@@ -173,7 +173,7 @@ class Plot(Picture):
 
     def painter(self, qt_painter: QPainter) -> DataPainter:
         rulers = self.axes[0].ruler, self.axes[1].ruler
-        hurried = bool(self.frame and self.frame.moving)
+        hurried = bool(self.frame and self.frame.moving and not self.frame.is_sketch)
         return DataPainter(qt_painter, self._layer.area, self.box.viewRange(), rulers, hurried)
 
     @np.errstate(all="ignore")

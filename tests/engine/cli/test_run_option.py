@@ -50,3 +50,8 @@ def test_a_run_has_its_own_batch_seed_and_scaling(command):
 def test_a_run_that_cannot_be_made_is_refused_with_the_cause(capsys, typed, words):
     assert run(["minimize", "x^2 + y^2", "--run", typed, "--language=en"]) == 2
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("typed", [["--rate=0.01", "--rate=0.1"], ["--run=gd rate=0.01, 0.1"]])
+def test_a_list_may_be_repeated_or_spaced(command, typed):
+    assert [each["rate"] for each in command("minimize", "x^2", *typed)["runs"]] == [0.01, 0.1]

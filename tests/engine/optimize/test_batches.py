@@ -64,7 +64,7 @@ def decay(rows):
 def test_the_rows_read_for_each_step_of_a_curve_do_not_grow_with_the_table(monkeypatch):
     read, system = [], Curve.system
     monkeypatch.setattr(
-        Curve, "system", lambda *given: read.append(len(given[3])) or system(*given)
+        Curve, "system", lambda *given: read.append(np.size(given[3])) or system(*given)
     )
     for rows in (20_000, 200_000):
         race = decay(rows).race()

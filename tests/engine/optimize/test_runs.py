@@ -60,7 +60,7 @@ def test_batch_sizes_as_people_type_them(typed, sizes):
         ({"methods": ["gd", "adam"]}, ["Gradient descent", "Adam"]),
         (
             {"methods": ["gd", "bfgs"], "rate": "0.01, 0.1"},
-            ["Gradient descent, rate 0.01", "Gradient descent, rate 0.1", "BFGS"],
+            ["GD, rate 0.01", "GD, rate 0.1", "BFGS"],
         ),
         (
             {"methods": ["momentum"], "tuning": {"momentum": {"beta": "0.5, 0.9"}}},
@@ -147,7 +147,7 @@ def test_removing_renaming_and_hiding_leave_the_other_runs_as_they_were():
     assert labels(edited(named, "removing", 1)) == ["rate 0.01", "rate 0.2"]
     grid = minimising(BOWL, rate="0.01, 0.1", methods=["gd", "adam"])
     fewer = edited(grid, "removing", 2)
-    assert labels(fewer) == ["Gradient descent, rate 0.01", "Gradient descent, rate 0.1", "Adam"]
+    assert labels(fewer) == ["GD, rate 0.01", "GD, rate 0.1", "Adam"]
     for _ in range(3):
         fewer = edited(fewer, "removing", 0)
     assert (fewer.settings.runs, fewer.settings.methods) == ((), ("auto",))
@@ -170,15 +170,25 @@ def test_a_fix_changes_only_the_run_that_failed(settings):
         ("x^2", {}, ""),
         (
             "x^2",
+            {"rate": "0.03, 0.1", "steps": 900, "stop": "never"},
+            "“rate 0.1” won: it had 6 digits after 62 steps, against 224 for “rate 0.03”.",
+        ),
+        (
+            "x^2",
+            {"rate": 0.1, "start": (0, 1)},
+            "“from 0” won: it had 6 digits after 0 steps, against 62 for “from 1”.",
+        ),
+        (
+            "x^2",
             {"rate": "0.1, 0.5"},
-            "“rate 0.5” won: it converged in 1 step, against 124 for “rate 0.1”.",
+            "“rate 0.5” won: it had 6 digits after 1 step, against 62 for “rate 0.1”.",
         ),
         ("x^2", {"rate": "2, 0.5"}, "“rate 0.5” won: it alone converged, in 1 step."),
         ("x^2", {"rate": "2, 3"}, "No run won: each diverged or left the function's domain."),
         (
             "x^2",
             {"rate": "0.5", "start": (1, 2)},
-            "A tie: “from 1”, “from 2” each converged in 1 step.",
+            "A tie: “from 1”, “from 2” each had 6 digits after 1 step.",
         ),
         (
             "x^2",
@@ -194,3 +204,13 @@ def test_a_fix_changes_only_the_run_that_failed(settings):
 )
 def test_one_sentence_says_which_won_and_why(formula, settings, sentence):
     assert comparison(minimize(formula, **settings).result) == sentence
+
+
+def test_a_fix_leaves_the_limits_that_other_runs_share():
+    result = minimize(BOWL, rate="0.01, 9", steps=50).result
+    assert result.verdicts[1].fix.changes == {"rate": (0.01, 0.2)}
+
+
+def test_beside_a_kept_run_the_automatic_method_stays_the_same():
+    unscaled = changed(edited(build("regression", samples.shops()), "keeping", 0), scaling=False)
+    assert [lane.method.key for lane in unscaled.race().lanes] == ["gd", "gd"]

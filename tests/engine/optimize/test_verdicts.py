@@ -19,7 +19,7 @@ FIXABLE = [
     ("abs(x-1)", {"start": (0.33,), "rate": 0.1}, "oscillating", "to and fro"),
     ("x^2", {"start": (1,), "rate": 1e-9, "steps": 1000}, "step_limit", "7e9 steps"),
     ("x^2", {"start": (1,), "rate": 1e-30}, "step_limit", "stalled"),
-    ("x^2", {"start": (1,), "rate": 0.999, "steps": 100}, "step_limit", "Too slow"),
+    ("x^2", {"start": (1,), "rate": 0.999, "steps": 100}, "step_limit", "overshoots"),
     ("x^4", {"start": (1,), "rate": 0.01, "steps": 5000}, "step_limit", "Too slow"),
     ("(x-1)^2", {"start": (1e6,), "steps": 15}, "step_limit", "Too slow"),
     (
@@ -140,3 +140,84 @@ def test_digits_are_not_claimed_beyond_what_rounding_allows():
 @pytest.mark.parametrize("start", [0.5, 1])
 def test_a_function_that_only_rises_has_no_minimum_however_far_out(method, start):
     assert minimize("x + tan(x^3)", start=(start,), methods=[method]).outcome != "converged"
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "method", "value"),
+    [
+        ("(a*b*c-2)^2", (1, 0.5, 0.3), "auto", 0),
+        ("(x*y-1)^2", (3, 1), "adam", 0),
+        ("+".join(f"({i}(x1+2x2+3x3+4x4)-1)^2" for i in range(1, 9)), (1,), "auto", 28 / 17),
+        ("x^2 + 2xy + y^2 + 7", (1, 2), "gd", 7),
+    ],
+)
+def test_a_valley_of_minima_is_named(formula, start, method, value):
+    result = minimize(formula, start=start, methods=[method])
+    assert (result.outcome, result.value) == ("converged", pytest.approx(value, abs=1e-12))
+    assert "whole valley of minima" in result.message
+
+
+def test_a_crease_that_falls_on_is_no_minimum():
+    bukin = "100*sqrt(abs(y-0.01*x^2))+0.01*abs(x+10)"
+    result = minimize(bukin, start=(-8, 1), methods=["bfgs"])
+    assert (result.outcome, "crease" in result.message) == ("step_limit", True)
+
+
+def test_automatic_limits_count_work_and_still_repeat_exactly(monkeypatch):
+    monkeypatch.setattr("engine.optimize.runs.spec.WORK", 2e5)
+    result = minimize("(x-1)^2+(y-0.2)^2+abs(x)+abs(y)", start=(3, 1))
+    assert sum(result.trace.evaluations) < 30_000
+    assert "crease" in result.message
+    assert with_fix(result).point == pytest.approx([0.5, 0], abs=1e-6)
+    slow = result.problem.race()
+    while not slow.finished:
+        slow.advance(7)
+    assert slow.step == result.steps
+
+
+@pytest.mark.parametrize("method", ["auto", "gd", "newton", "bfgs"])
+@pytest.mark.parametrize(
+    ("formula", "start"),
+    [
+        ("ln(1+exp(-x))", (0,)),
+        ("ln(1+exp(-x)) + (y-1)^2", (0, 0)),
+        ("exp(-x-y) + (x-y)^2 + 3", (0, 1)),
+        ("x e^(-x)", (2,)),
+        ("atan(x)", (1,)),
+        ("1e6*(1 + x/sqrt(1+x^2))", (0,)),
+    ],
+)
+def test_a_function_that_levels_off_for_ever(formula, start, method):
+    result = minimize(formula, start=start, methods=[method], steps=2000)
+    assert (result.outcome, "levels off" in result.message) == ("diverged", True)
+
+
+@pytest.mark.parametrize("method", ["auto", "gd", "newton", "bfgs"])
+def test_ground_made_level_by_rounding_is_no_minimum(method):
+    assert minimize("x - sqrt(x^2-1)", start=(2,), methods=[method]).outcome == "diverged"
+
+
+def test_a_far_minimum_is_not_taken_for_levelling_off():
+    assert (
+        minimize("ln(1+exp(-x)) + 1e-9x^2", start=(0,), rate=1, steps=500).outcome == "step_limit"
+    )
+
+
+@pytest.mark.parametrize(("steps", "outcome"), [(50, "step_limit"), (None, "converged")])
+def test_overshooting_is_named_even_where_it_converges(steps, outcome):
+    result = minimize("x^2", start=(1,), rate=0.99, steps=steps)
+    assert (result.outcome, "overshoots at every step" in result.message) == (outcome, True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "place", "lowest"),
+    [
+        ("x^4-3x^2+x", (2,), "-1.30084", -3.513905),
+        ("x^4-3x^2+x + y^2", (2, 1), "(-1.30084, 0)", -3.513905),
+    ],
+)
+def test_a_lower_minimum_is_named_with_a_start_that_reaches_it(formula, start, place, lowest):
+    result = minimize(formula, start=start)
+    assert f"A lower one lies at {place}," in result.message
+    assert (with_fix(result).value, with_fix(result).verdict.fix) == (pytest.approx(lowest), None)
+    assert minimize("(x^2 - 1)^2", start=(2,)).verdict.fix is None  # the other is only as low

@@ -85,7 +85,7 @@ def test_no_complete_row_blames_the_blank_columns_and_not_the_last():
 def test_a_missing_code_is_found(usual, code, times):
     x = np.linspace(*usual, 60)
     x[5 : 5 + times] = code
-    (finding,) = build("regression", table_of(x=x, y=np.sin(np.arange(60)))).findings()
+    (finding,) = codes(table_of(x=x, y=np.sin(np.arange(60))))
     assert (finding.kind, float(finding.missing_code)) == ("missing_code", code)
     assert finding.message.endswith(f"in {times} cell{'s' * (times > 1)} of “x”.")
 
@@ -101,5 +101,9 @@ def test_a_missing_code_is_found(usual, code, times):
     ],
 )
 def test_ordinary_values_are_no_code(x):
-    assert not build("regression", table_of(x=x, y=np.sin(np.arange(len(x))))).findings()
-    assert not build("regression", random_table(200, 4)).findings()
+    assert not codes(table_of(x=x, y=np.sin(np.arange(len(x)))))
+    assert not codes(random_table(200, 4))
+
+
+def codes(table):
+    return [each for each in build("regression", table).findings() if each.kind == "missing_code"]

@@ -104,7 +104,8 @@ def test_collinear_columns_reach_six_digits(seed):
 
 def test_where_descent_cannot_finish_the_verdict_says_what_will():
     x = np.linspace(-9, -3, 80)
-    result = regress(table_of(x=x, y=np.tanh(x + 6) + np.sin(40 * x) / 99), degree=10, steps=3000)
+    table = table_of(x=x, y=np.tanh(x + 6) + np.sin(40 * x) / 99)
+    result = regress(table, degree=10, steps=3000, centre_powers=False)
     assert result.outcome == "step_limit"
     assert "collinear" in result.message
     assert with_fix(result).outcome == "converged"

@@ -54,6 +54,8 @@ AFTER = {
     "target": "z",
     "features": ("x",),
     "degree": 2,
+    "centre_powers": False,
+    "without_rows": (7,),
     "intercept": False,
     "holdout": 0.4,
     "ticker": "BBB",
@@ -109,7 +111,11 @@ def test_after_a_change_of_one_setting(key, name):
         BEFORE | BEFORE_ON.get(key, {}),
         TIMED if name == "time_unit" else TABLES.get(key),
     )
-    before |= {"sampling": {"batch": 7}, "stop": {"rate": 0.001}}.get(name, {})
+    before |= {
+        "centre_powers": {"degree": 2},
+        "sampling": {"batch": 7},
+        "stop": {"rate": 0.001},
+    }.get(name, {})
     after = before | {name: changes[name]}
     first = build(key, table, **before)
     old, fresh = all_that_it_shows(first), all_that_it_shows(build(key, table, **after))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 
 from engine.problems.registry import TITLES
 from engine.project.file import open_project, save_project
@@ -144,7 +145,7 @@ def test_hiding_renaming_and_removing_need_no_new_run_and_can_be_undone(parabola
     for _ in range(3):
         trigger(window, "Undo")
         settle()
-    run(parabola)
+    assert not parabola.controller.is_stale
     assert_curves(parabola, **{f"rate {rate}": rate for rate in (0.01, 0.1, 0.3)})
 
 
@@ -253,5 +254,33 @@ def test_every_view_of_every_tab_draws_a_crowd_of_unlike_runs(window, key):
         for title in view_tabs.titles:
             assert not show(tab, title).notice or title == "Predict"
     for picture in tab.pictures:
-        assert not picture.shows_every_run or len(Drawing(picture).legend) > 1
+        assert not picture.shows_every_run or "and 23 more" in Drawing(picture).texts
     assert window.minimumSizeHint().height() <= 738
+
+
+def test_removing_a_run_leaves_the_others_their_colours_and_a_diverged_one_sets_no_frame(window):
+    tab = window.tab
+    type_into(tab, "rate", "1, 0.01, 0.1")
+    run(tab)
+    assert np.abs(show(tab, "Function").box.viewRange()).max() < 12
+    before = Drawing(show(tab, "Progress")).legend
+    tab.runs.setCurrentRow(0)
+    QTest.keyClick(tab.runs, Qt.Key.Key_Delete)
+    settle()
+    assert Drawing(show(tab, "Progress")).legend | {"rate 1": before["rate 1"]} == before
+
+
+def test_too_many_runs_never_trap_the_user(window):
+    tab = BOWL.open(window, methods=("gd",), rate=[0.001 * n for n in range(1, 14)])
+    before, plot = tab.controller.settings, show(tab, "Contour map")
+    QTest.mouseClick(plot.canvas.viewport(), LEFT, SHIFT, pixel_of(plot, 1, 0))
+    assert tab.controller.settings == before
+    QToolTip.hideText()
+    until(lambda: not QToolTip.isVisible())
+    tab.controller.change({"runs": [{"rate": 0.5 + n} for n in range(12)]})
+    settle()
+    assert ("25 runs" in str(tab.controller.error), len(listed(tab))) == (True, 12)
+    tab.runs.setCurrentRow(0)
+    QTest.keyClick(tab.runs, Qt.Key.Key_Delete)
+    settle()
+    assert (tab.controller.error, len(listed(tab))) == (None, 24)

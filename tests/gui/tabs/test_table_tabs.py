@@ -325,14 +325,15 @@ def test_one_click_treats_a_code_as_missing(window, file):
     tab = open_table(window, file("\n".join(["x,y", *rows])))
     bar = tab.verdict_bar
     assert run(tab).outcome == "converged"
-    assert ("-200" in bar.finding.text(), theme().good in bar.headline.styleSheet()) == (
+    assert ("-200" in bar.model.finding.text(), theme().good in bar.headline.styleSheet()) == (
         True,
         False,
     )
-    click(bar.remedy)
+    click(bar.model.remedy)
     settle()
     assert cell(tab.tables.view, "x", "Gradient descent") == pytest.approx(-2)
-    assert (bar.finding.isVisible(), theme().good in bar.headline.styleSheet()) == (False, True)
+    assert "nothing wrong" in bar.model.finding.text()
+    assert theme().good in bar.headline.styleSheet()
     QTest.keyClick(window, Qt.Key.Key_R, CONTROL)
     settle()
     assert fitted(tab, "x") == [-2]
