@@ -9,25 +9,28 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gui.plots.canvas.painter import DataPainter
+from gui.plots.fit_in_3d import FitIn3D
 from gui.plots.surface import Solid
 
 # Contours reach the painter through `pixels`, and all that a surface shows through `place`.
 RECORDED = {
-    DataPainter: "line dots marker cross arrow move band level upright zone text pixels",
+    DataPainter: "line dots marker cross arrow move band level upright zone text block pixels",
     Solid: "place",
+    FitIn3D: "place",
 }
 
 
 class Drawing:
     """Each mark has a `kind`, which is the painter's method, and that method's arguments."""
 
-    def __init__(self, picture):
+    def __init__(self, picture, on_screen=False):
+        """On screen, a backdrop that was already painted leaves no marks."""
         self.marks = []
         with ExitStack() as stack:
             for owner, kinds in RECORDED.items():
                 for kind in kinds.split():
                     stack.enter_context(patch.object(owner, kind, self._recording(owner, kind)))
-            picture.image(1)
+            picture.grab() if on_screen else picture.image(1)
         assert self.marks, picture.notice
 
     def all(self, kind, name=None, **arguments):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,8 +24,16 @@ class Points:
     rows: Indices  # in the file
     target: str
     y: Vector
-    input: str = ""  # when there is just one
-    x: Vector | None = None
+    inputs: dict[str, Vector] = field(default_factory=dict)  # when all can lie along axes
+
+    @property
+    def input(self) -> str:
+        """The name of the input, when there is just one."""
+        return next(iter(self.inputs)) if len(self.inputs) == 1 else ""
+
+    @property
+    def x(self) -> Vector | None:
+        return self.inputs.get(self.input)
 
 
 class Model(ABC):
@@ -45,6 +53,7 @@ class Model(ABC):
     scales_at_start = False  # so that a run from elsewhere needs a loss of its own
     has_intercept = False  # as its first unknown
     points: Points
+    held_out_points: Points | None = None
     inputs: list[str]  # the columns that a prediction needs
     clocks: dict[str, Clock]  # for those that hold dates or times
     # The mean squared error of a point, or of rows of points, on rows that training never saw.
@@ -55,12 +64,12 @@ class Model(ABC):
         """The mean squared error on the training rows, or half of it, for descent to minimise."""
 
     @abstractmethod
-    def fitted(self, point: Vector) -> Vector:
-        """The model's values at `points`."""
+    def fitted(self, point: Vector, held_out: bool = False) -> Vector:
+        """The model's values at `points`, or at `held_out_points`."""
 
     @abstractmethod
-    def curve(self, point: Vector, x: Vector) -> Vector:
-        """The model's values along its one input."""
+    def curve(self, point: Vector, *inputs: Vector) -> Vector:
+        """The model's values at any values of the inputs of `points`."""
 
     @abstractmethod
     def standing(self, progress: Progress) -> tuple[Vector, Vector]:

@@ -13,6 +13,7 @@ class Lesson:
     settings: dict[str, Any]
     text: str
     sample: str | None = None
+    plane: tuple[int, int] | None = None  # the unknowns that its maps open on
 
     @property
     def note(self) -> str:
@@ -102,7 +103,8 @@ EXERCISES = {
         },
         N_(
             "The run stops once a step changes f by at most 1e-10: after 142 steps, at (3.999967, "
-            "1.999980). Ten digits of f are only about five of x. Under More, try other tolerances."
+            "1.999980). Ten digits of f are only four or five of x. Under More, try other "
+            "tolerances."
         ),
     ),
     "root": Lesson(
@@ -231,6 +233,7 @@ FAILURES = {
             "Distance is in hundreds and forces a tiny rate, at which the intercept barely moves. "
             "Look at the Contour map, press the fix, and look again."
         ),
+        plane=(0, 1),
     ),
     "batch": Lesson(
         N_("Batch size"),

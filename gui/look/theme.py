@@ -28,7 +28,7 @@ class Theme:
     good: str
     warning: str
     bad: str
-    terrain: tuple[str, ...]  # from the bottom of a contour map or a surface to its top
+    terrain: tuple[str, ...]  # of a map, from low to high: dark to light in both themes
     # One for each run: Okabe and Ito's colour-blind-safe set, then shades from Paul Tol's sets.
     runs: tuple[str, ...]
 
@@ -39,7 +39,7 @@ THEMES = {
         window="#f1f3f6", panel="#ffffff", stripe="#f7f8fa", border="#d5dae1", grid="#e9ecf0",
         text="#1d2530", muted="#5f6b7a", accent="#0b66c3", on_accent="#ffffff",
         selection="#d6e7fa", good="#14794a", warning="#a35f00", bad="#c22f2f",
-        terrain=("#fffbe6", "#d5ecd9", "#a9cfd6", "#94a8cc"),
+        terrain=("#9db9cf", "#b4d5d3", "#dcedd8", "#fffcec"),
         runs=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#56b4e9",
               "#882255", "#117733", "#999933", "#aa4499", "#663333", "#44aa99", "#ee3377",
               "#004488", "#997700", "#6699cc", "#cc3311", "#225555", "#cc6677", "#666633",

@@ -9,8 +9,9 @@ from engine.core.wording import told_apart
 from engine.optimize.history import Trace
 from engine.optimize.lane import Lane
 from gui.look.theme import run_colour, theme
+from gui.plots.canvas.labels import spots_along
 from gui.plots.canvas.painter import DataPainter, Drawn
-from gui.plots.canvas.scales import Linear
+from gui.plots.canvas.plot import Span
 from gui.plots.progress import StepPlot
 from gui.state.controller import Controller
 from gui.state.playback import Frame, fitting
@@ -27,11 +28,12 @@ class CoefficientPlot(StepPlot):
     def __init__(self, controller: Controller):
         super().__init__(controller)
         self.axes[1].hide()
+        self.log_y.hide()
         self.box.setMouseEnabled(y=False)
         self._reaches: Vector = np.ones(1)
 
-    def quantity(self, frame: Frame) -> tuple[str, Linear]:
-        return "", Linear()
+    def quantity(self, frame: Frame) -> tuple[str, bool]:
+        return "", False
 
     def lanes(self, frame: Frame) -> list[Lane]:
         return [frame.lane]
@@ -40,21 +42,22 @@ class CoefficientPlot(StepPlot):
         trace = lane.history.trace.up_to(step).sampled(160 if frame.moving else 600)
         return trace, lane.objective.to_user(trace.points)[:, :MOST_TERMS]
 
-    def heights(self, frame: Frame) -> tuple[float, float]:
+    def heights(self, frame: Frame) -> Vector:
         misses = np.abs(self.curve(frame, frame.lane, np.inf)[1] - _goals(frame))
         self._reaches = np.maximum(misses.max(axis=0), 1e-9 * np.abs(_goals(frame)) + 1e-300)
-        return 0.5 - len(self._reaches), 0.6
+        return np.array([0.5 - len(self._reaches), 0.5])
+
+    def with_room(self, span: Span) -> Span:
+        return 0.4 - len(self._reaches), 0.6
 
     def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
-        names, right = told_apart(frame.problem.names, 26), painter.area.width() - 14
-        for place, goal in enumerate(_goals(frame)):
+        for place in range(len(_goals(frame))):
             painter.level(-place, theme().muted)
-            py = painter.pixels(0, -place)[0, 1] - 10
-            caption = f"{names[place]} → {rounded(goal, 5)}"
-            painter.text(right, py, caption, theme().text, 1, backed=False)
-        if len(names) > MOST_TERMS:
-            note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=len(names))
-            painter.text(right, painter.area.height() - 7, note, theme().muted, 1)
+
+    def legend_note(self, frame: Frame) -> str:
+        count = len(frame.problem.names)
+        note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=count)
+        return note if count > MOST_TERMS else ""
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         trace, self._values = self.curve(frame, frame.lane, frame.step_of(frame.lane))
@@ -65,6 +68,11 @@ class CoefficientPlot(StepPlot):
         for name, course in zip(frame.problem.names, heights.T, strict=False):
             painter.line(steps, course, colour, name)
         painter.dots(np.full(len(goals), steps[-1]), heights[-1], colour, size=7)
+        names = told_apart(frame.problem.names, 26)
+        for place, goal in enumerate(goals):
+            caption = [(f"{names[place]} → {rounded(goal, 5)}", theme().text)]
+            spots = spots_along(painter.area, painter.pixels(0, -place)[0, 1])
+            self.paint_label(painter, str(place), caption, spots)
 
     def describe(self, drawn: Drawn, index: int) -> str:
         place = super().describe(drawn, index).splitlines()[1]

@@ -1,54 +1,31 @@
 """A contour map with each run's path. A click starts from there, and Shift adds a start."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter
 
-from engine.core.arrays import Matrix, Vector
+from engine.core.arrays import Vector
 from engine.core.i18n import _
 from engine.core.numerals import rounded
-from engine.optimize.explain.surface_grid import SurfaceGrid, survey
+from engine.optimize.explain.surface_grid import survey
 from engine.optimize.explain.worked_step import carried_to
 from engine.optimize.runs.settings import RunSettings
 from gui.look.theme import faded, run_colour, theme
-from gui.plots.canvas.painter import ARROW, DataPainter, pen, polygon
-from gui.plots.canvas.plot import Click, Plot, Span
+from gui.plots.canvas.painter import ARROW, DataPainter
+from gui.plots.canvas.plot import Click, Layer, Plot, Span
+from gui.plots.canvas.scales import Linear
 from gui.plots.curve import typed_from_pixel
-from gui.plots.plane import Plane, shades
+from gui.plots.ground import Contours, paint_bands, paint_key, paint_values, trace_contours
+from gui.plots.plane import Plane
 from gui.plots.progress import in_drawing_order
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 
 FLAT = 1e-4  # of the first slope; below it, an arrow would only point at rounding
-MOST_RINGS = 4000  # a wilder function is mapped more coarsely
-
-
-@dataclass(frozen=True, eq=False)
-class Contours:
-    bands: list[list[Matrix]]  # for each level from the top down, the outlines of all below it
-
-
-def trace_contours(grid: SurfaceGrid) -> Contours:
-    import contourpy
-
-    levels = grid.levels()
-    if len(levels) < 2:
-        return Contours([])
-    tracer = contourpy.contour_generator(
-        grid.x, grid.y, grid.heights, fill_type="ChunkCombinedOffset"
-    )
-    bands = []
-    for level in levels[:0:-1]:
-        (points,), (offsets,) = cast(Any, tracer.filled(-np.inf, level))
-        bands.append([] if points is None else np.split(points, offsets[1:-1]))
-    if sum(map(len, bands)) > MOST_RINGS:
-        return trace_contours(SurfaceGrid(grid.x[::2], grid.y[::2], grid.heights[::2, ::2]))
-    return Contours(bands)
+KEY = 15  # pixels above the map
 
 
 class ContourPlot(Plot):
@@ -60,6 +37,10 @@ class ContourPlot(Plot):
         self.plane = Plane(controller)
         self.plane.changed.connect(self.reset_view)
         self.layout().addWidget(self.plane)  # type: ignore[union-attr]
+        self.has_equal_scales = False
+        self.canvas.getPlotItem().layout.setContentsMargins(2, KEY + 2, 10, 2)
+        self._key_layer = Layer(self.canvas.getPlotItem(), self._paint_key)
+        self.box.sigResized.connect(self._place_key)
         self._mapped: Hashable = None
         self._ground: Hashable = None
         self._remap = QTimer(self, singleShot=True)
@@ -80,13 +61,18 @@ class ContourPlot(Plot):
         self._ground = ground
         with np.errstate(all="ignore"):
             self._spans = self.plane.spans(frame)
+        self._pair, self.has_equal_scales = list(pair), self.plane.is_comparable(frame, self._spans)
+        self.box.setAspectLocked(self.has_equal_scales)
         self.name_axes(*self.plane.axis_names(frame))
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
+        if not frame.is_sketch:
+            self._spans = self.plane.spans(frame)
         return self._spans
 
     def advance(self, frame: Frame) -> None:
         super().advance(frame)
+        self._key_layer.update()
         self.view_changed()
 
     def view_changed(self) -> None:
@@ -94,20 +80,21 @@ class ContourPlot(Plot):
             self._remap.start(250 if self.frame and self.frame.moving else 0)
 
     def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
-        bands, qt_painter = self.found.bands if self.found else [], painter.qt_painter
-        outlines = []
-        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for rings, shade in zip(bands, shades(np.linspace(1, 0, len(bands))), strict=True):
-            path = QPainterPath()
-            for ring in rings:
-                outlines.append(polygon(painter.pixels(*ring.T)))
-                path.addPolygon(outlines[-1])
-            qt_painter.fillPath(path, QColor(*shade.round().astype(int).tolist()))
-        qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        qt_painter.setPen(pen(faded(theme().text, 0.2)))
-        qt_painter.setBrush(Qt.BrushStyle.NoBrush)
-        for outline in outlines:
-            qt_painter.drawPolyline(outline)
+        if self.found:
+            paint_bands(painter, self.found)
+            for lane in frame.lanes:  # whole, so that the values stay put as the timeline moves
+                path = frame.problem.on_map(lane, lane.history.trace.sampled(400).points)
+                painter.keep_clear(*path[-1 if lane.method.wanders else 0 :, self._pair].T)
+            painter.keep_clear(*frame.starts[:, self._pair].T)
+            paint_values(painter, self.found)
+
+    def legend_note(self, frame: Frame) -> str:
+        notes = [super().legend_note(frame)]
+        if not frame.race.step and not self.is_exporting:
+            notes += [_("Click to start there. The arrow is −∇f."), _("Shift-click adds a start.")]
+        if not self.has_equal_scales:
+            notes += [_("Unequal scales: angles are not true.")]
+        return "\n".join(filter(None, notes))
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         problem, pair = frame.problem, list(self.plane.pair(frame))
@@ -128,9 +115,20 @@ class ContourPlot(Plot):
             painter.cross(across, up, _("Minimum"), theme().text)
         for across, up in frame.starts[:, pair]:
             painter.marker(across, up, theme().text, _("Start"), hollow=True)
-        if not frame.race.step and not self.is_exporting:
-            painter.text(4, 12, _("Click to start there. The arrow is −∇f."), theme().muted)
-            painter.text(4, 27, _("Shift-click adds a start."), theme().muted)
+
+    def _paint_key(self, qt_painter: QPainter, area: QRectF) -> None:
+        if not (self.frame and self.found and self.found.bands) or self.notice:
+            return
+        qt_painter.setFont(self.small_font)
+        painter = DataPainter(qt_painter, area, [(0, 1), (0, 1)], (Linear(), Linear()))
+        used = paint_key(painter, self.found, self.frame.problem.value_name)
+        marks = "○ " + _("Start")
+        marks += ("   × " + _("Minimum")) * (self.frame.problem.reference is not None)
+        if used + qt_painter.fontMetrics().horizontalAdvance(marks) + 10 < area.width():
+            painter.text(area.width(), area.height() / 2, marks, theme().muted, 1, backed=False)
+
+    def _place_key(self) -> None:
+        self._key_layer.cover(QRectF(0, 0, self.box.geometry().right(), KEY))
 
     def _paint_arrows(self, painter: DataPainter, frame: Frame, pair: list[int]) -> None:
         """The way downhill; or, with momentum, the two parts of the last step, head to tail."""

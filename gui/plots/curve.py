@@ -11,6 +11,7 @@ from engine.core.numerals import rounded
 from engine.optimize.history import Trace
 from engine.optimize.lane import Lane
 from gui.look.theme import faded, run_colour, theme
+from gui.plots.canvas.labels import Spot
 from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import REACH, Click, Plot, Span, span_of
 from gui.plots.canvas.scales import Linear, Stretched
@@ -100,9 +101,10 @@ class CurvePlot(Plot):
         painter.marker(start[0], height, theme().text, _("Start"), hollow=True)
         self._handle = painter.pixels(start[0], height)[0]
         if not frame.race.step and not self.is_exporting:
-            is_right = self._handle[0] > painter.area.width() / 2
-            px = self._handle[0] + (-10 if is_right else 10)
-            painter.text(px, self._handle[1], _("Start: drag me"), theme().muted, is_right)
+            (px, py), hint = self._handle, [(_("Start: drag me"), theme().muted)]
+            ways = [(x, y) for far in (10, 22) for y in (0, -far, far) for x in (far, -far)]
+            spots = [Spot(px + x, py + y, x < 0, 0.5) for x, y in ways]
+            self.paint_label(painter, "start", hint, spots)
 
     def grabs(self, pixel: QPointF) -> bool:
         return bool(np.hypot(*(self._handle - pixel.toTuple())) < REACH)

@@ -8,11 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Vector
 from engine.core.i18n import _
+from engine.optimize.diagnosis.outcome import Outcome
 from gui.look.theme import theme
 from gui.look.widgets import combo, label, named, row, tooltip
 from gui.plots.canvas.plot import Span, span_of
 from gui.state.controller import Controller
 from gui.state.playback import Frame
+
+UNLIKE = 6  # times as wide as the other axis
 
 
 class Plane(QWidget):
@@ -43,16 +46,21 @@ class Plane(QWidget):
         kept = [names.index(name) for name in self._controller.plane if name in names]
         model = frame.problem.model
         first = 1 if len(names) > 2 and model and model.has_intercept else 0
-        pair = (kept[0], kept[1]) if len(kept) == 2 else (first, min(first + 1, len(names) - 1))
+        usual, lesson = (first, min(first + 1, len(names) - 1)), self._controller.page.lesson
+        usual = lesson.plane if lesson and lesson.plane and len(names) > 2 else usual
+        pair = (kept[0], kept[1]) if len(kept) == 2 else usual
         for choice, place in zip(self.choices, pair, strict=True):
             choice.setCurrentIndex(place)
         return pair
 
     def axis_names(self, frame: Frame) -> list[str]:
-        problem = frame.problem
-        is_scaled = problem.objective.scaling_note() and problem.mapped is problem.objective
-        pattern = _("{name} (scaled)") if is_scaled else "{name}"
+        pattern = _("{name} (scaled)") if _is_scaled(frame) else "{name}"
         return [pattern.format(name=self._names[place]) for place in self.pair(frame)]
+
+    def is_comparable(self, frame: Frame, spans: tuple[Span, Span]) -> bool:
+        """Whether the two axes can share a scale. Coefficients in unlike units often cannot."""
+        narrow, wide = sorted(high - low for low, high in spans)
+        return frame.problem.table is None or _is_scaled(frame) or wide < UNLIKE * narrow
 
     def through(self, frame: Frame) -> Vector:
         """The point that the slice passes through, less what lies in the plane itself."""
@@ -74,7 +82,7 @@ class Plane(QWidget):
         return frame.problem.objective, frame.starts.tobytes(), self.pair(frame), self.ends(frame)
 
     def spans(self, frame: Frame) -> tuple[Span, Span]:
-        """Around the start and the answer."""
+        """Around the start, the answer and the whole of each path."""
         problem, pair = frame.problem, list(self.pair(frame))
         goal = start = frame.start[pair]
         if problem.reference is not None:
@@ -89,11 +97,19 @@ class Plane(QWidget):
             low = np.minimum(middle - reach, -1.3 * size)
             high = np.maximum(middle + reach, 1.3 * size)
             middle, reach = (low + high) / 2, (high - low) / 2
-        low, high = middle - reach, middle + reach
-        # A run may have found another valley. One that flew off is not followed.
-        ends = [end for end in np.array(self.ends(frame)) if (abs(end - middle) < 5 * reach).all()]
-        for place in (*ends, *frame.starts[:, pair]):
-            low, high = np.minimum(low, place - reach / 5), np.maximum(high, place + reach / 5)
+        places = [frame.starts[:, pair]]
+        for lane in frame.framed:
+            trace = lane.answer()[-1:] if lane.method.wanders else lane.history.trace.sampled(400)
+            path = problem.on_map(lane, trace.points)[:, pair]
+            # One that flies off, or may yet, is followed only so far.
+            is_bounded = lane.ending and lane.ending.outcome is not Outcome.DIVERGED
+            places.append(path[(abs(path - middle) < (1e6 if is_bounded else 4) * reach).all(1)])
+        least, most = np.vstack(places).min(axis=0), np.vstack(places).max(axis=0)
+        room = np.maximum(reach / 5, (most - least) / 15)
+        low, high = (
+            np.minimum(middle - reach, least - room),
+            np.maximum(middle + reach, most + room),
+        )
         return span_of([low[0], high[0]], margin=0), span_of([low[1], high[1]], margin=0)
 
     def _chosen(self, index: int) -> None:
@@ -103,6 +119,11 @@ class Plane(QWidget):
             across, up = (index, other) if self.sender() is self.choices[0] else (other, index)
         self._controller.plane = self._names[across], self._names[up]
         self.changed.emit()
+
+
+def _is_scaled(frame: Frame) -> bool:
+    problem = frame.problem
+    return bool(problem.objective.scaling_note()) and problem.mapped is problem.objective
 
 
 def shades(heights: Vector) -> np.ndarray:

@@ -14,7 +14,8 @@ from engine.optimize.runs.spec import method_of
 from gui.look.theme import run_colour, theme
 from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Click, Plot, Span, span_of
-from gui.plots.canvas.scales import Log
+from gui.plots.canvas.scales import Linear, Log
+from gui.state.controller import Controller
 from gui.state.playback import Frame
 
 ZONES = {"slow": N_("slow"), "good": N_("good"), "diverging": N_("diverging")}
@@ -30,20 +31,28 @@ class RatePlot(Plot):
     can_be_stale = False  # it is how a new rate is chosen
     found: RateSweep | None
 
+    def __init__(self, controller: Controller):
+        super().__init__(controller)
+        self.log_x, self.log_y = map(self.add_log_switch, (0, 1))
+
     def subject(self, frame: Frame) -> Hashable:
         lane = _explored(frame)
         return lane.objective, lane.start.tobytes(), explored_run(lane).course
 
     def reset(self, frame: Frame) -> None:
         super().reset(frame)
-        self.use_rulers(Log(), Log())
-        self.name_axes(_("Learning rate (click to use one)"), _("Steps to converge"))
+        self.name_axes(_("Learning rate"), _("Steps to converge"))
         self.compute(partial(explore, _explored(frame)))
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         assert self.found
-        steps = span_of(np.log10(self.found.steps), np.log10([self.found.limit * 1.5]))
-        return span_of(np.log10(self.found.rates), margin=0), steps
+        x, y = self.axes[0].ruler, self.axes[1].ruler
+        steps = span_of(y.place(self.found.steps), y.place([self.found.limit * 1.5]))
+        return span_of(x.place(self.found.rates), margin=0), steps
+
+    def advance(self, frame: Frame) -> None:
+        self.use_rulers(*(Log() if each.settle(True) else Linear() for each in self.switches))
+        super().advance(frame)
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         assert self.found
@@ -51,22 +60,35 @@ class RatePlot(Plot):
         colours = {"slow": look.warning, "good": look.good, "diverging": look.bad}
         for kind, low, high in found.ranges():
             painter.zone(low, high, colours[kind], _(ZONES[kind]))
-        own = [lane for lane in frame.lanes if lane.method is found.method]
-        colour = run_colour(_explored(frame)) if own else look.accent
+        own, colour = self._own(frame), self.legend(frame)[0][1]
         painter.line(found.rates, found.steps, colour, found.method.name)
         if found.best:
             painter.marker(found.best, float(np.nanmin(found.steps)), colour, _("Best rate"))
-            note = _("best near {rate}").format(rate=rounded(found.best, 2))
-        else:
-            note = _("No rate converges in {count:,} steps.").format(count=found.limit)
-        painter.legend([(found.method.name, colour)], right=False, low=True, under=note)
         for lane in own:
             if lane.constant_rate:
                 painter.upright(lane.constant_rate, run_colour(lane) if own[1:] else look.text)
 
+    def legend(self, frame: Frame) -> list[tuple[str, str]]:
+        assert self.found
+        colour = run_colour(_explored(frame)) if self._own(frame) else theme().accent
+        return [(self.found.method.name, colour)]
+
+    def legend_note(self, frame: Frame) -> str:
+        assert self.found
+        if not self.found.best:
+            return _("No rate converges in {count:,} steps.").format(count=self.found.limit)
+        best = _("best near {rate}").format(rate=rounded(self.found.best, 2))
+        return best if self.is_exporting else best + "\n" + _("Click to use a rate.")
+
+    def _own(self, frame: Frame) -> list[Lane]:
+        assert self.found
+        return [lane for lane in frame.lanes if lane.method is self.found.method]
+
     def clicked(self, click: Click) -> None:
         """With Shift, the rate joins the list of those that are typed."""
         assert self.found
+        if click.x <= 0:
+            return
         settings, method = self.controller.settings, self.found.method
         is_ticked = any(method_of(key) is method for key in settings.methods)
         field, typed = settings.source_of(method.key, "rate")

@@ -58,8 +58,9 @@ class SeriesPlot(Plot):
         if len(days):
             predicted = problem.predicted(frame.point(frame.lane), days)
             painter.series(self._days[days], predicted, run_colour(lane), lane.label, 1.5)
-        entries = [(_("Actual"), theme().muted), (_("Predicted"), run_colour(frame.lane))]
-        painter.legend(entries, right=False)
+
+    def legend(self, frame: Frame) -> list[tuple[str, str]]:
+        return [(_("Actual"), theme().muted), (_("Predicted"), run_colour(frame.lane))]
 
 
 class AutocorrelationPlot(Plot):
@@ -85,5 +86,6 @@ class AutocorrelationPlot(Plot):
         for lag, value in enumerate(values, 1):
             painter.line([lag, lag], [0, value], look.accent)
         painter.dots(np.arange(1, len(values) + 1), values, look.accent, _("Autocorrelation"))
-        note = _("Noise stays in the band 19 times in 20")
-        painter.text(painter.area.width() - 2, 8, note, look.muted, 1)
+
+    def legend_note(self, frame: Frame) -> str:
+        return _("Noise stays in the band 19 times in 20")

@@ -105,11 +105,12 @@ class Exporter:
         pictures = filter(tab.picture_row.isAncestorOf, tab.pictures)
         shots = [Shot(type(each), each.size(), each.viewpoint) for each in pictures]
         key, page, focus = shown.key, shown.page, shown.playback.focus
-        plane, across = shown.plane, shown.across
+        choices = shown.plane, shown.across, shown.switches
 
         def film(task: Task, path: Path) -> None:
             replay = Controller(task, key, page, result)
-            replay.plane, replay.across, replay.playback.focus = plane, across, focus
+            replay.plane, replay.across, replay.switches = choices
+            replay.playback.focus = focus
 
             def write(frames: list[QImage]) -> None:
                 _on_a_thread(partial(write_gif, frames))(task, path)

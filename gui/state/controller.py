@@ -62,6 +62,7 @@ class Controller(QObject):
         self.is_note_folded = False
         self.plane: tuple[str, ...] = ()  # the two unknowns that the maps show
         self.across = "steps"  # what curves are drawn against
+        self.switches: dict[str, bool] = {}  # those on the plots that the user has set
         self.finding: Any = None  # what one view has worked out for another
         self.playback = Playback(self)
         self.preparing, self.loading = Jobs(self), Jobs(self)
@@ -162,6 +163,7 @@ class Controller(QObject):
         )
 
     def teach(self, lesson: Lesson) -> None:
+        self.plane, self.across, self.switches = (), "steps", {}  # as its words describe them
         self.show_example(Page.teaching(lesson))
 
     def show_example(self, page: Page) -> None:
@@ -226,6 +228,10 @@ class Controller(QObject):
 
     def draw_against(self, across: str) -> None:
         self.across = across
+        self.playback.moved.emit()
+
+    def set_switch(self, name: str, is_on: bool) -> None:
+        self.switches = self.switches | {name: is_on}
         self.playback.moved.emit()
 
     def undo(self) -> None:

@@ -39,8 +39,7 @@ class Frame:
     @property
     def framed(self) -> list[Lane]:
         """Those that a view makes room for. One that diverged would squash the others flat."""
-        ended = {lane: lane.ending and lane.ending.outcome for lane in self.lanes}
-        return [lane for lane in self.lanes if ended[lane] is not Outcome.DIVERGED] or self.lanes
+        return [lane for lane in self.lanes if not _ended(lane, Outcome.DIVERGED)] or self.lanes
 
     @cached_property
     @np.errstate(all="ignore")
@@ -67,16 +66,25 @@ class Frame:
         """The one in focus, at this step."""
         return self.standing.runs[self.race.lanes.index(self.lane)]
 
-    def floor_of(self, lane: Lane) -> float | None:
-        """The lowest value of the valley that this lane is in, as far as it is known."""
-        if self.result is None:
-            is_settled = lane.ending and lane.ending.outcome is Outcome.CONVERGED
-            return (
-                lane.history.lowest
-                if is_settled and lane in self.race.pinned
-                else self.problem.floor
-            )
-        return self.problem.floor_at(self.result.runs[self.race.lanes.index(lane)].minimum)
+    @cached_property
+    def floor(self) -> float | None:
+        """The lowest value of the deepest valley that any run is in, as far as it is known."""
+        if self.problem.floor is None:
+            return None
+        floors = [self._floor_of(lane) for lane in self.framed]
+        lowest = [lane.history.lowest for lane in self.lanes if not _ended(lane, Outcome.DIVERGED)]
+        known = [value for value in (*floors, *lowest) if value is not None and np.isfinite(value)]
+        return min(known) if any(floor is not None for floor in floors) and known else None
+
+    def _floor_of(self, lane: Lane) -> float | None:
+        if self.result:
+            return self.problem.floor_at(self.result.runs[self.race.lanes.index(lane)].minimum)
+        return lane.history.lowest if _ended(lane, Outcome.CONVERGED) else self.problem.floor
+
+    def has_converged(self, lane: Lane) -> bool:
+        """By the step that is shown."""
+        is_over = self.step_of(lane) >= lane.history.trace.last_step
+        return is_over and _ended(lane, Outcome.CONVERGED)
 
     def step_of(self, lane: Lane) -> float:
         return self.race.step_of(lane, self.step)
@@ -96,6 +104,10 @@ class Frame:
         """The steps to draw on a map, so far. A crowd of runs gets fewer each."""
         is_in_crowd = lane is not self.lane and len(self.lanes) >= 4
         return self.trace(lane).sampled(160 if is_in_crowd else 400)
+
+
+def _ended(lane: Lane, outcome: Outcome) -> bool:
+    return lane.ending is not None and lane.ending.outcome is outcome
 
 
 def fitting(frame: Frame) -> FittingProblem[Any]:

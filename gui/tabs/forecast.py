@@ -14,7 +14,7 @@ from gui.form.columns import ColumnEditor
 from gui.form.editors import ChoiceEditor
 from gui.look.widgets import label
 from gui.plots.coefficients import CoefficientPlot
-from gui.plots.progress import GapPlot, HeldOutPlot, SchedulePlot, ValuePlot
+from gui.plots.progress import GapPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.series import AutocorrelationPlot, SeriesPlot, forecasting
 from gui.state.controller import Controller
@@ -101,8 +101,7 @@ LAYOUT = TabLayout(
         (
             2,
             {
-                N_("Training loss"): ValuePlot,
-                N_("Held-out loss"): HeldOutPlot,
+                N_("Loss"): ValuePlot,
                 N_("Progress"): GapPlot,
                 N_("Rate"): SchedulePlot,
             },

@@ -7,6 +7,7 @@ from gui.plots.coefficients import CoefficientPlot
 from gui.plots.contour import ContourPlot
 from gui.plots.diagnostics import DiagnosticsView
 from gui.plots.fit import FitPlot
+from gui.plots.fit_in_3d import FitIn3D
 from gui.plots.progress import GapPlot, SchedulePlot, ValuePlot
 from gui.plots.rates import RatePlot
 from gui.plots.surface import SurfacePlot
@@ -26,7 +27,7 @@ LAYOUT = TabLayout(
                 N_("Rate explorer"): RatePlot,
             },
         ),
-        (1, {N_("Coefficients"): CoefficientPlot}),
+        (1, {N_("Coefficients"): CoefficientPlot, N_("3-D fit"): FitIn3D}),
     ],
     tables={
         N_("Results"): ResultsView,

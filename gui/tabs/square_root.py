@@ -11,7 +11,6 @@ from engine.problems.square_root import SquareRoot
 from gui.look.theme import run_colour, theme
 from gui.plots.canvas.painter import DataPainter
 from gui.plots.canvas.plot import Span
-from gui.plots.canvas.scales import Linear, Log
 from gui.plots.curve import CurvePlot
 from gui.plots.progress import SchedulePlot, StepPlot
 from gui.plots.rates import RatePlot
@@ -30,10 +29,8 @@ class WellPlot(CurvePlot):
 
 
 class ErrorPlot(StepPlot):
-    long = 100
-
-    def quantity(self, frame: Frame) -> tuple[str, Linear]:
-        return _("Relative error"), Log()
+    def quantity(self, frame: Frame) -> tuple[str, bool]:
+        return _("Relative error"), True
 
     def curve(self, frame: Frame, lane: Lane, step: float) -> tuple[Trace, Vector]:
         problem, trace = cast(SquareRoot, frame.problem), frame.drawn(lane, step)

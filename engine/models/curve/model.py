@@ -29,17 +29,17 @@ class CurveModel(Model):
         self.mse, self.is_exact = fit.loss, fit.is_exact
         rows = spread_rows(fit.rows_used)
         self._drawn = [values[rows] for values in fit.inputs]
-        only = (fit.input_labels[0], self._drawn[0]) if len(self.inputs) == 1 else ("", None)
-        self.points = Points(fit.rows[rows], formula.target_name, fit.y[rows], *only)
+        inputs = dict(zip(fit.input_labels, self._drawn, strict=True))
+        self.points = Points(fit.rows[rows], formula.target_name, fit.y[rows], inputs)
 
     def loss(self, scaling: bool, half: bool, start: Sequence[float] = ()) -> CurveLoss:
         return CurveLoss(self.fit, scaling, half, start)
 
-    def fitted(self, point: Vector) -> Vector:
+    def fitted(self, point: Vector, held_out: bool = False) -> Vector:
         return self.fit.predict(point, self._drawn)
 
-    def curve(self, point: Vector, x: Vector) -> Vector:
-        return self.fit.predict(point, [x])
+    def curve(self, point: Vector, *inputs: Vector) -> Vector:
+        return self.fit.predict(point, list(inputs))
 
     def standing(self, progress: Progress) -> tuple[Vector, Vector]:
         return self.fit.standing(progress)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.arrays import Vector
+from engine.core.arrays import Matrix, Vector
 from engine.core.progress import Progress
 from engine.core.table import Table
 from engine.models.linear.centred_powers import CentredPowers, has_powers
@@ -34,14 +34,10 @@ class LinearModel(Model):
         self.is_exact = self.fit.is_exact
         self.clocks = {term.column: term.clock for term in design.predictors if term.clock}
         self.inference = Inference(self.fit, robust)
+        self.points, self._terms = self._drawn(design)
         if design.held_out:
             self.held_out_mse = MeanSquaredError(design.held_out, progress)
-        rows, first = spread_rows(len(design)), design.predictors[0]
-        self._drawn, places = design.matrix(rows), design.rows[rows]
-        is_curve = len(design.features) == 1 and first.level is None and first.clock is None
-        only = (first.column, first.values[places]) if is_curve else ("", None)
-        y = design.response.values[places]
-        self.points = Points(design.file_rows(places), design.target, y, *only)
+            self.held_out_points, self._held_out_terms = self._drawn(design.held_out)
 
     @property
     def names(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -52,13 +48,13 @@ class LinearModel(Model):
             return CentredPowers(self.design, half)
         return LinearLoss(self.design, scaling, half)
 
-    def fitted(self, point: Vector) -> Vector:
-        lead = int(self.design.intercept)
-        return self._drawn @ point[lead:] + point[:lead].sum()
+    def fitted(self, point: Vector, held_out: bool = False) -> Vector:
+        return self._weighed(self._held_out_terms if held_out else self._terms, point)
 
-    def curve(self, point: Vector, x: Vector) -> Vector:
-        powers = [0] * self.design.intercept + [term.power for term in self.design.predictors]
-        return x[:, None] ** np.array(powers) @ point
+    def curve(self, point: Vector, *inputs: Vector) -> Vector:
+        values = dict(zip(self.inputs, inputs, strict=True))
+        terms = [values[term.column] ** term.power for term in self.design.predictors]
+        return self._weighed(np.stack(terms, axis=-1), point)
 
     def standing(self, progress: Progress) -> tuple[Vector, Vector]:
         residuals = self.inference.prepare(progress).residuals
@@ -72,3 +68,16 @@ class LinearModel(Model):
 
     def predict(self, table: Table, progress: Progress) -> Predictions:
         return predict(self.fit, table, progress)
+
+    def _weighed(self, terms: Matrix, point: Vector) -> Vector:
+        lead = int(self.design.intercept)
+        return terms @ point[lead:] + point[:lead].sum()
+
+    def _drawn(self, part: Design) -> tuple[Points, Matrix]:
+        """The rows to draw, of the training or the held-out part, and their terms."""
+        rows, terms = spread_rows(len(part)), part.predictors
+        places = part.rows[rows]
+        has_axes = len(self.inputs) <= 2 and all(t.level is None and not t.clock for t in terms)
+        inputs = {term.column: term.values[places] for term in terms if has_axes}
+        y = part.response.values[places]
+        return Points(self.design.file_rows(places), part.target, y, inputs), part.matrix(rows)

@@ -21,11 +21,18 @@ class SurfaceGrid:
     heights: Matrix  # a row for each y; NaN where undefined
 
     def levels(self, count: int = 18) -> Vector:
-        """Contours that enclose ever more of the area, so that a narrow valley gets its share."""
+        """Contours that enclose ever more of the area, so that a narrow valley gets its share.
+
+        Those between the lowest and the highest are round numbers, to be read off a map.
+        """
         heights = self.heights[np.isfinite(self.heights)]
         if not len(heights):
             return heights
-        return np.unique(np.quantile(heights, np.linspace(0, 1, count + 1) ** 2.1))
+        levels = np.unique(np.quantile(heights, np.linspace(0, 1, count + 1) ** 2.1))
+        gaps = np.diff(levels)
+        units = 10 ** np.floor(np.log10(np.minimum(gaps[:-1], gaps[1:])) - 0.15)
+        levels[1:-1] = np.round(levels[1:-1] / units) * units
+        return levels
 
 
 @np.errstate(all="ignore")

@@ -14,11 +14,13 @@ from gui.look.theme import faded, theme
 from gui.plots.canvas.scales import Linear
 
 Colour = str | QColor
+Lines = Sequence[tuple[str, Colour]]  # of text
 FAR = 20_000  # pixels; Qt is slow on lines that reach much further out of view
 ARROW = 42  # pixels, for one that shows only a direction
 FINE = 150  # points; a longer line gets a thin pen while it moves, as wide ones are slow
 
 _SQUARE = np.array([[0, 0], [-1, 0], [0, -1], [-1, -1]])
+_RING = np.array([[-2, 0], [-2, -1], [1, 0], [1, -1], [0, -2], [-1, -2], [0, 1], [-1, 1]])
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,13 @@ def pen(colour: Colour, width: float = 1.0, dashed: bool = False) -> QPen:
     return made
 
 
-def _along(drawn: Drawn) -> Matrix:
-    """Its dots, or points spread along its line, however few corners that has."""
-    pixels = drawn.pixels[np.isfinite(drawn.pixels).all(axis=1)]
-    if drawn.is_scatter or len(pixels) < 2:
-        return pixels[:: len(pixels) // 100 + 1]
+def _along(pixels: Matrix) -> Matrix:
+    """Points a few pixels apart on a line, however few corners that has."""
+    pixels = pixels[np.isfinite(pixels).all(axis=1)]
+    if len(pixels) < 2:
+        return pixels
     travel = np.append(0, np.hypot(*np.diff(pixels, axis=0).T).cumsum())
-    places = np.linspace(0, travel[-1], 100)
+    places = np.linspace(0, travel[-1], min(int(travel[-1] / 3) + 2, 3000))
     return np.column_stack([np.interp(places, travel, side) for side in pixels.T])
 
 
@@ -71,7 +73,25 @@ class DataPainter:
         self.qt_painter, self.area, self.hurried = qt_painter, area, hurried
         self.spans, self._rulers = spans, rulers
         self.drawn: list[Drawn] = []
+        self.labels: list[QRectF] = []
+        self._lines: list[Matrix] = []  # in pixels, with or without a name
+        self._dots: list[Matrix] = []
         qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def lay_over(self, backdrop: "DataPainter") -> None:
+        """Takes up what another has drawn, for labels to keep clear of."""
+        self.drawn, self.labels = [*backdrop.drawn], [*backdrop.labels]
+        self._lines, self._dots = [*backdrop._lines], [*backdrop._dots]
+
+    def keep_clear(self, x: Vector, y: Vector) -> None:
+        """Of a line that is yet to be drawn."""
+        self._lines.append(self.pixels(x, y))
+
+    def inked(self) -> Matrix:
+        """Pixels spread over all the lines and dots so far."""
+        self._dots += map(_along, self._lines)
+        self._lines = []
+        return np.vstack([np.empty((0, 2)), *self._dots])
 
     def across(self, count: int) -> Vector:
         """Values of x that span the view evenly."""
@@ -130,20 +150,27 @@ class DataPainter:
         self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def dots(
-        self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", size: float = 6
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: Colour,
+        name: str = "",
+        size: float = 6,
+        hollow: bool = False,
     ) -> None:
         pixels = self._noted(name, x, y, is_scatter=True)
         pixels = pixels[np.isfinite(pixels).all(axis=1)]
         if len(pixels) <= 250:
-            self.qt_painter.setPen(Qt.PenStyle.NoPen)
-            self.qt_painter.setBrush(QColor(colour))
+            self.qt_painter.setPen(pen(colour, 1.2) if hollow else Qt.PenStyle.NoPen)
+            self.qt_painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(colour))
             for px, py in pixels.tolist():
                 self.qt_painter.drawEllipse(QPointF(px, py), size / 2, size / 2)
             return
         self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.qt_painter.setPen(pen(colour))
-        # Four single pixels are much faster than one wider point.
-        self.qt_painter.drawPoints(polygon((pixels + _SQUARE[:, None]).reshape(-1, 2)))
+        # A few single pixels are much faster than one wider point.
+        shape = _RING if hollow else _SQUARE
+        self.qt_painter.drawPoints(polygon((pixels + shape[:, None]).reshape(-1, 2)))
         self.qt_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def marker(
@@ -168,6 +195,7 @@ class DataPainter:
         way = np.array([dx / (right - left), -dy / (top - bottom)]) * self.area.size().toTuple()
         way, tail = way / np.hypot(*way), self.pixels(x, y)[0]
         if np.isfinite(way + tail).all():
+            self._lines.append(np.array([tail, tail + ARROW * way]))
             self._arrow(tail, tail + ARROW * way, colour)
 
     def move(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "") -> None:
@@ -183,7 +211,8 @@ class DataPainter:
     def upright(self, x: float, colour: Colour) -> None:
         px = self._column(x)
         self.qt_painter.setPen(pen(colour, 1.0, dashed=True))
-        self.qt_painter.drawLine(QLineF(px, 0, px, self.area.height()))
+        self._lines.append(ends := np.array([[px, 0], [px, self.area.height()]]))
+        self.qt_painter.drawPolyline(polygon(ends))
 
     def zone(self, low: float, high: float, colour: Colour, name: str = "") -> None:
         """Shades a range of x, and names it where there is room."""
@@ -213,35 +242,16 @@ class DataPainter:
         box = QRectF(left, py - height / 2, width, height)
         if backed:
             self.qt_painter.fillRect(box, faded(theme().panel, 0.75))
+        self.labels.append(box)
         self.qt_painter.setPen(QColor(colour))
         self.qt_painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def legend(
-        self,
-        entries: Sequence[tuple[str, Colour]],
-        right: bool = True,
-        low: bool = False,
-        under: str = "",
-    ) -> None:
-        height = self.qt_painter.fontMetrics().height()
-        lines = [(f"● {name}", colour) for name, colour in entries]
-        lines += [(under, theme().text)] * bool(under)
-        top = self.area.height() - 4 - height * len(lines) if low else 4
-        widest = max(self.qt_painter.fontMetrics().horizontalAdvance(text) for text, _ in lines)
+    def block(self, box: QRectF, lines: Lines, ground: Colour = "") -> None:
+        """Lines of text, on a ground that no curve shows through."""
+        self.qt_painter.fillRect(box, QColor(ground or theme().panel))
+        height = box.height() / len(lines)
         for place, (text, colour) in enumerate(lines):
-            px = self.area.width() - 10 - widest if right else 4
-            self.text(px, top + height * (place + 0.5), text, colour)
-
-    def clearest_corner(self, names: Sequence[str]) -> tuple[bool, bool]:
-        """For a legend of these: whether at the right, and whether low, it would hide least."""
-        metrics, size = self.qt_painter.fontMetrics(), np.array(self.area.size().toTuple())
-        box = max(map(metrics.horizontalAdvance, names)) + 30, len(names) * metrics.height() + 10
-        marks = np.vstack([np.empty((0, 2)), *(_along(drawn) for drawn in self.drawn)])
-
-        def hidden(corner: tuple[bool, bool]) -> int:
-            return int((np.abs(marks - size * corner) < box).all(axis=1).sum())
-
-        return min([(True, False), (False, False), (False, True), (True, True)], key=hidden)
+            self.text(box.left(), box.top() + height * (place + 0.5), text, colour, backed=False)
 
     def _arrow(self, tail: Vector, tip: Vector, colour: Colour) -> None:
         way = (tip - tail) / max(np.hypot(*(tip - tail)), 10)  # a short one has a small head
@@ -259,6 +269,7 @@ class DataPainter:
 
     def _noted(self, name: str, x: ArrayLike, y: ArrayLike, is_scatter: bool = False) -> Matrix:
         pixels = self.pixels(x, y)
+        (self._dots if is_scatter else self._lines).append(pixels)
         if name and len(pixels):
             self.drawn.append(Drawn(name, pixels, np.asarray(x), np.asarray(y), is_scatter))
         return pixels

@@ -1,7 +1,7 @@
 """A view that can leave the window: as a PNG, as an SVG, or by the clipboard."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QImage,
     QPainter,
+    QResizeEvent,
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu, QMessageBox
@@ -26,7 +27,9 @@ from engine.optimize.lane import Lane
 from gui.look.theme import run_colour, theme
 from gui.look.widgets import ask_where_to_save, message_box
 from gui.parts.view import View
-from gui.plots.canvas.painter import DataPainter
+from gui.plots.canvas.labels import Spot, box_of, clearest, hidden_by, spots_around
+from gui.plots.canvas.painter import DataPainter, Lines
+from gui.plots.canvas.switch import Switch
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 
@@ -43,7 +46,9 @@ class Picture(View):
         self.small_font = QFont(self.font())
         self.small_font.setPixelSize(11)  # in pixels, so that an export keeps the proportions
         self.is_exporting = False
-        self._corner = True, False
+        self.switches: list[Switch] = []
+        self._is_crowded = False
+        self._spots: dict[str, int] = {}  # where each label stood when last at rest
         self._backdrop: tuple[Hashable, QImage] | None = None
 
     @property
@@ -68,20 +73,40 @@ class Picture(View):
     def reset_view(self) -> None:
         """Undoes the user's zooming."""
 
+    def add_switch(self, text: str, tip: str) -> Switch:
+        self.switches.append(Switch(self.controller, self, text, tip))
+        return self.switches[-1]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        left = 4
+        for switch in self.switches:
+            switch.adjustSize()
+            switch.move(left, self.height() - switch.height() - 1)
+            left += switch.width() + 7
+
     def paint_cached(
-        self, qt_painter: QPainter, size: QSizeF, key: Hashable, paint: Callable[[QPainter], None]
+        self,
+        qt_painter: QPainter,
+        size: QSizeF,
+        key: Hashable,
+        paint: Callable[[QPainter], None],
+        fineness: int = 1,
     ) -> None:
-        """Paints what does not move only when `key` changes."""
+        """Paints what does not move only when `key` changes. A finer one is shrunk to smooth it."""
         if self.is_exporting:
             paint(qt_painter)
             return
         ratio = self.devicePixelRatioF()
-        key = (key, size.toTuple(), ratio)
+        key = (key, size.toTuple(), ratio, fineness)
         if self._backdrop is None or self._backdrop[0] != key:
-            image = self._blank(size, ratio)
+            image = self._blank(size, ratio * fineness)
             with QPainter(image) as own:
                 own.setFont(qt_painter.font())
                 paint(own)
+            if fineness > 1:
+                smoothly = Qt.TransformationMode.SmoothTransformation
+                image = image.scaledToWidth(round(image.width() / fineness), smoothly)
+                image.setDevicePixelRatio(ratio)
             self._backdrop = key, image
         qt_painter.drawImage(0, 0, self._backdrop[1])
 
@@ -139,14 +164,29 @@ class Picture(View):
         lanes = frame.lanes if len(frame.lanes) <= MOST_IN_LEGEND else [frame.lane]
         return [(shortened(lane.label, 44), run_colour(lane)) for lane in lanes]
 
+    def legend_note(self, frame: Frame) -> str:
+        return _("and {count} more").format(count=len(frame.lanes) - 1) if self._key() else ""
+
     def paint_legend(self, painter: DataPainter, frame: Frame) -> None:
-        """It changes corners only while the picture is at rest."""
-        if entries := self.legend(frame):
-            more = (len(frame.lanes) - 1) * bool(self._key())
-            under = _("and {count} more").format(count=more) if more > 0 else ""
-            if not frame.moving:
-                self._corner = painter.clearest_corner([*dict(entries), *[under] * bool(under)])
-            painter.legend(entries, *self._corner, under)
+        """Where it would hide a curve, it leaves the runs to be named by the strip above."""
+        entries = [(f"● {name}", colour) for name, colour in self.legend(frame)]
+        notes = [(note, theme().text) for note in self.legend_note(frame).splitlines()]
+        spots = spots_around(painter.area)
+        if not frame.moving:
+            is_spare = entries and len(frame.lanes) > 1 and self.shows_every_run
+            boxes = [box_of(painter, entries + notes, spot) for spot in spots if is_spare]
+            self._is_crowded = bool(boxes and min(hidden_by(painter, boxes)))
+        if lines := notes if self._is_crowded and not self.is_exporting else entries + notes:
+            self.paint_label(painter, "legend", lines, spots)
+
+    def paint_label(
+        self, painter: DataPainter, name: str, lines: Lines, spots: Sequence[Spot]
+    ) -> None:
+        """At the spot where it hides least. It moves only while the picture is at rest."""
+        boxes = [box_of(painter, lines, spot) for spot in spots]
+        if not (self.frame and self.frame.moving):
+            self._spots[name] = clearest(painter, boxes)
+        painter.block(boxes[self._spots.get(name, 0) % len(boxes)], lines)
 
     def paint_notice(self, qt_painter: QPainter, area: QRectF) -> None:
         qt_painter.setPen(QColor(theme().muted))

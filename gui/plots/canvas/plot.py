@@ -3,7 +3,7 @@
 import html
 import sys
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
+from engine.core.i18n import N_
 from engine.core.wording import shortened
 from engine.optimize.explain.surface_grid import Span
 from gui.look.theme import theme
@@ -20,6 +21,7 @@ from gui.look.widgets import column, tooltip
 from gui.plots.canvas.painter import DataPainter, Drawn, pen
 from gui.plots.canvas.picture import Picture
 from gui.plots.canvas.scales import Axis, Linear
+from gui.plots.canvas.switch import Switch
 from gui.state.controller import Controller
 from gui.state.playback import Frame
 
@@ -43,18 +45,22 @@ def span_of(*arrays: ArrayLike, margin: float = 0.06) -> Span:
     return low - room, high + room
 
 
-class _Layer(QGraphicsItem):
-    """Covers the plot's area, in pixels, and lets the plot paint it."""
+class Layer(QGraphicsItem):
+    """Covers a part of the plot, in pixels, and lets the plot paint it."""
 
-    def __init__(self, box: pg.ViewBox, plot: "Plot"):
-        super().__init__(box)
-        self.area, self._plot = QRectF(), plot
+    def __init__(self, parent: QGraphicsItem, paint: Callable[[QPainter, QRectF], None]):
+        super().__init__(parent)
+        self.area, self._paint = QRectF(), paint
+
+    def cover(self, area: QRectF) -> None:
+        self.prepareGeometryChange()
+        self.area = area
 
     def boundingRect(self) -> QRectF:
         return self.area
 
     def paint(self, qt_painter: QPainter, *_: Any) -> None:
-        self._plot.paint_area(qt_painter, self.area)
+        self._paint(qt_painter, self.area)
 
 
 class Plot(Picture):
@@ -83,11 +89,11 @@ class Plot(Picture):
             axis.setTextPen(theme().muted)
             axis.setTickFont(self.small_font)
             axis.label.setFont(self.small_font)
-        self._layer = _Layer(self.box, self)
+        self._layer = Layer(self.box, self.paint_area)
         self._names = ("", "")
         self._framed = 0.0
         self._drawn: list[Drawn] = []
-        self._fixed: list[Drawn] = []
+        self._under: DataPainter | None = None  # what drew the backdrop
         self._pressed: QPointF | None = None
         self._is_dragging = False
         self.setLayout(column(self.canvas, spacing=2))
@@ -134,6 +140,10 @@ class Plot(Picture):
             if (type(axis.ruler), vars(axis.ruler)) != (type(ruler), vars(ruler)):
                 axis.ruler, axis.picture, self.is_held = ruler, None, False
 
+    def add_log_switch(self, axis: int) -> Switch:
+        tip = N_("A logarithmic axis gives each factor of ten the same room.")
+        return self.add_switch([N_("log x"), N_("log y")][axis], tip)
+
     def reset(self, frame: Frame) -> None:
         self.is_held = False
 
@@ -165,7 +175,7 @@ class Plot(Picture):
 
     def nearest(self, pixel: QPointF) -> tuple[Drawn, int] | None:
         best, distance = None, float(REACH)
-        for drawn in self._fixed + self._drawn:
+        for drawn in self._drawn:
             gaps = np.nan_to_num(np.hypot(*(drawn.pixels - pixel.toTuple()).T), nan=np.inf)
             if gaps.min() <= distance:
                 best, distance = (drawn, int(gaps.argmin())), gaps.min()
@@ -180,14 +190,16 @@ class Plot(Picture):
     def paint_area(self, qt_painter: QPainter, area: QRectF) -> None:
         qt_painter.setFont(self.small_font)
         if self.notice or (frame := self.frame) is None or area.isEmpty():
-            self._drawn = self._fixed = []
+            self._drawn = []
             self.paint_notice(qt_painter, area)
             return
         key: Hashable = (self._subject, id(self.found), str(self.box.viewRange()))
         self.paint_cached(qt_painter, area.size(), key, lambda own: self._paint_fixed(own, frame))
-        self.paint(painter := self.painter(qt_painter), frame)
+        painter = self.painter(qt_painter)
+        if self._under:
+            painter.lay_over(self._under)
+        self.paint(painter, frame)
         self._drawn = painter.drawn
-        painter.drawn = self._fixed + self._drawn
         self.paint_legend(painter, frame)
 
     @property
@@ -259,11 +271,10 @@ class Plot(Picture):
         painter = self.painter(qt_painter)
         painter.hurried = False
         self.paint_backdrop(painter, frame)
-        self._fixed = painter.drawn
+        self._under = painter
 
     def _resized(self) -> None:
-        self._layer.prepareGeometryChange()
-        self._layer.area = QRectF(self.box.rect())
+        self._layer.cover(QRectF(self.box.rect()))
 
     def _range_changed(self) -> None:
         self._layer.update()

@@ -81,6 +81,48 @@ def test_the_residuals_of_the_method_in_focus(window, tmp_path):
     assert hover(plot, t, residual) == [focus, f"t: {t:g}", f"Residual: {residual:.7g}", "Row 11"]
 
 
+def test_the_residuals_say_whose_they_are_and_can_be_those_of_least_squares(window, tmp_path):
+    plot = show(DECAY.open(window, tmp_path, methods=("gd",)), "Residuals")
+    assert list(Drawing(plot).legend) == ["Gradient descent"]
+    click(plot.exact)
+    drawing, residuals = Drawing(plot), DECAY.y - DECAY.fitted(DECAY.exact)
+    assert list(drawing.legend) == ["Least squares"]
+    assert_at(drawing.one("dots", "Least squares"), DECAY.inputs, residuals, 1e-6)
+    assert plot.box.viewRange()[1][1] < 3 * np.abs(residuals).max()
+
+
+def test_held_out_rows_are_hollow(window, tmp_path):
+    drawing = Drawing(plot := show(PARABOLA.open(window, tmp_path, holdout=0.25), "Fit"))
+    used, held_out = drawing.one("dots", "Data", hollow=False), drawing.one("dots", hollow=True)
+    assert (len(used.x), len(held_out.x)) == (15, 5)
+    drawn = [point for dots in (used, held_out) for point in zip(dots.x, dots.y, strict=True)]
+    assert sorted(drawn) == sorted(zip(PARABOLA.inputs, PARABOLA.y, strict=True))
+    row = list(PARABOLA.y).index(held_out.y[0]) + 2
+    assert hover(plot, held_out.x[0], held_out.y[0])[::3] == ["Held out", f"Row {row}"]
+
+
+def test_the_plane_moves_among_the_points(window, tmp_path):
+    tab = PLANE.open(window, tmp_path)
+    for focus, step in moments(tab):
+        drawing = Drawing(show(tab, "3-D fit"))
+        sheet = next(mark for mark in drawing.all("place") if mark.x.ndim == 2)
+        rows = np.column_stack([sheet.x.ravel(), sheet.y.ravel()])
+        np.testing.assert_allclose(
+            sheet.height.ravel(), PLANE.model(PLANE.answer(focus, step), rows)
+        )
+        points = drawing.all("place")[0]
+        assert_at(points, *PLANE.inputs.T)
+        assert list(points.height) == list(PLANE.y)
+        below, above = (len(dots.x) for dots in drawing.all("dots"))
+        assert (below + above, above) == (
+            24,
+            sum(PLANE.y > PLANE.fitted(PLANE.answer(focus, step))),
+        )
+    assert {"area", "age", "rent"} <= set(drawing.texts)
+    fill_in(tab, features=("area",))
+    assert "two features" in show(tab, "3-D fit").notice
+
+
 def test_the_diagnostics_are_those_of_statsmodels(window, tmp_path):
     view = show(PLANE.open(window, tmp_path), "Diagnostics")
     fit = sm.OLS(PLANE.y, sm.add_constant(PLANE.inputs)).fit()

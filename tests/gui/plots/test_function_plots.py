@@ -1,12 +1,21 @@
 """The plots of the function itself: its curve, its contour map and its surface."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
-from tests.driver import cell, choose, click, pixel_of, settle, show, until
+from tests.drawing import (
+    Drawing,
+    assert_at,
+    assert_in_view,
+    axis_names,
+    pixel_by_labels,
+    tick_labels,
+)
+from tests.driver import cell, choose, click, pixel_of, settle, show, turn_to, until
 from tests.scenes import (
     BETA,
     BOWL,
@@ -31,7 +40,7 @@ def heights_on_slice(scene, through, pair, x, y):
 
 
 def assert_surface(plot, scene, pair, focus, step):
-    here, ground = scene.path(focus, step)[-1], plot.found.grid
+    here, ground = scene.path(focus, step)[-1], plot.found
     heights = heights_on_slice(scene, here, pair, *np.meshgrid(ground.x, ground.y))
     np.testing.assert_allclose(ground.heights.ravel(), heights)
     on_top_last = sorted(METHODS, key=lambda method: method == focus)
@@ -147,31 +156,82 @@ def test_a_scaled_curve_fit_is_mapped_in_the_users_own_parameters(window, tmp_pa
 
 def test_the_surfaces_labels_tell_where_a_path_is_and_how_high(window):
     def turned(key):
+        """The ticks of each axis, as values and pixels, and the path in focus."""
         for _ in range(20):
             QTest.keyClick(plot, key)
         drawing = Drawing(plot)
+        marks, ticks = [mark for mark in drawing.marks if mark.kind in ("line", "text")], [[]]
+        for before, mark in pairwise(marks):
+            if mark.kind == "text" and mark.text in ("f", *BOWL.names):
+                ticks.append([])
+            elif mark.kind == "text" and numbers_in(mark.text):
+                ticks[-1].append([float(mark.text), before.x[0], before.y[0]])
         *_others, in_focus = (line for line in drawing.all("line") if len(line.x) == STEPS + 1)
-        return drawing.all("text"), np.column_stack([in_focus.x, in_focus.y])
+        return ticks, np.column_stack([in_focus.x, in_focus.y])
 
     tab = BOWL.open(window)
     choose(tab.verdict_bar.lanes, MOMENTUM)
     plot = show(tab, "3-D surface")
 
-    texts, path = turned(Qt.Key.Key_Down)  # from straight above
-    for name, expected in zip(BOWL.names, BOWL.path(MOMENTUM).T, strict=True):
-        end = [mark.text for mark in texts].index(name)
-        first, last, texts = texts[0], texts[end - 1], texts[end + 1 :]
-        along = np.array([last.px - first.px, last.py - first.py])
-        shares = (path - [first.px, first.py]) @ along / (along @ along)
-        read = float(first.text) + shares * (float(last.text) - float(first.text))
+    ticks, path = turned(Qt.Key.Key_Down)  # from straight above, where the heights pile up
+    ends = np.array([ticks[1][-2:], ticks[2][:2]])
+    ways = ends[:, 1, 1:] - ends[:, 0, 1:]
+    for axis, expected in enumerate(BOWL.path(MOMENTUM).T):
+        shares = np.linalg.solve(ways.T, (path - ends[axis, 0, 1:]).T)[axis]
+        read = ends[axis, 0, 0] + shares * (ends[axis, 1, 0] - ends[axis, 0, 0])
         np.testing.assert_allclose(read, expected, atol=1e-6)
 
-    texts, path = turned(Qt.Key.Key_Up)  # from the side
-    low, high, title = [mark for mark in texts if not mark.text.startswith("●")][-3:]
-    assert title.text == "Height: f"
-    assert high.py < low.py
-    span = float(high.text) - float(low.text)
-    rises = (path[-1, 1] - path[:, 1]) / (low.py - high.py) * span
-    values = BOWL.values(MOMENTUM)
-    np.testing.assert_allclose(rises, values - values[-1], atol=0.02 * span)
-    assert rises[0] > 0.1 * span
+    ticks, path = turned(Qt.Key.Key_Up)  # from the side
+    heights, _px, py = np.transpose([tick for tick in ticks[1] if tick[1] == ticks[1][0][1]])
+    assert py[0] > py[1] > py[2]
+    read = np.polyval(np.polyfit(py, heights, 1), path[:, 1])
+    np.testing.assert_allclose(read, BOWL.values(MOMENTUM), atol=0.04 * plot.found.heights.max())
+    assert read[0] - read[-1] > 0.1 * plot.found.heights.max()
+
+
+def test_the_height_of_the_surface_can_be_logarithmic(window):
+    plot = show(BOWL.open(window), "3-D surface")
+    assert "f" in Drawing(plot).texts
+    click(plot.log_height)
+    drawing = Drawing(plot)
+    assert "f, log scale" in drawing.texts
+
+
+@pytest.mark.parametrize("size", [(1366, 738), (1900, 700), (1100, 1000)])
+def test_a_map_has_equal_scales_whatever_its_shape(window, size):
+    tab = BOWL.open(window)
+    plot = show(tab, "Contour map")
+    window.resize(*size)
+    for _ in range(2):
+        settle()
+        across, up = tick_labels(plot)
+        units = [pixel_by_labels(labels, 1) - pixel_by_labels(labels, 0) for labels in (across, up)]
+        assert units[0] == pytest.approx(-units[1], rel=0.01)
+        assert not any("Unequal" in text for text in Drawing(plot).texts)
+        tab.picture_tabs[0].enlarged.emit()
+
+
+def test_a_map_says_when_its_scales_are_unequal(window):
+    assert "Unequal scales: angles are not true." in (
+        Drawing(show(turn_to(window, "curve_fit"), "Contour map")).texts
+    )
+
+
+def test_each_value_on_a_map_is_the_functions_there(window):
+    plot = show(BOWL.open(window), "Contour map")
+    (left, right), (bottom, top) = plot.box.viewRange()
+    values = [mark for mark in Drawing(plot).all("block") if numbers_in(mark.lines[0][0])]
+    assert len(values) >= 5
+    for mark in values:
+        px, py = mark.box.center().toTuple()
+        u = left + (right - left) * px / plot.box.rect().width()
+        v = top - (top - bottom) * py / plot.box.rect().height()
+        assert BOWL.f([u, v]) == pytest.approx(float(mark.lines[0][0]), abs=0.02)
+
+
+def test_a_map_frames_the_whole_of_a_path_that_swings_wide(window):
+    tab = BOWL.open(
+        window, formula="(u-9)^2 + 30(v-u/9)^2", methods=("momentum",), start=(8, 5), rate=0.04
+    )
+    path = Drawing(plot := show(tab, "Contour map")).one("line", MOMENTUM)
+    assert_in_view(plot, path.x, path.y)

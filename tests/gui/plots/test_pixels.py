@@ -1,16 +1,19 @@
 """Marks land on the screen where the labels of the axes say that they are."""
 
+from unittest.mock import patch
+
 import numpy as np
+import pytest
 
 from gui.look.theme import theme
 from tests.drawing import Drawing, Screen, pixel_by_labels, rgb
-from tests.driver import run, show
+from tests.driver import run, settle, show
 from tests.scenes import BOWL, CHANGES, DECAY, PARABOLA, ROOT, STOCK, fill_in, rewind
 
 BLUE = rgb(theme().runs[0])
 
 
-def test_a_marker_the_arrow_and_the_shading_of_a_map(window):
+def test_a_marker_and_the_arrow_of_a_map(window):
     tab = BOWL.open(window)
     rewind(tab, 3)
     screen, here = Screen(show(tab, "Contour map")), BOWL.path(step=3)[-1]
@@ -24,10 +27,19 @@ def test_a_marker_the_arrow_and_the_shading_of_a_map(window):
     assert rgb(screen.at_pixel(*tail + 37 * way)) == rgb(theme().text)
     assert rgb(screen.at_pixel(*tail - 37 * way)) != rgb(theme().text)
 
-    # In the light theme, higher ground is darker.
+
+@pytest.mark.parametrize("look", ["light", "dark"])
+def test_low_ground_is_dark(window, look):
+    window.prefer("theme", look)
+    tab = BOWL.open(window)
+    plot = show(tab, "Contour map")
+    with patch("gui.plots.contour.paint_values"):
+        plot.box.scaleBy((1.01, 1.01))
+        settle()
+        screen = Screen(plot)
     climb = [BOWL.minimum + np.array([-0.6, -0.8]) * distance for distance in (0.4, 1.5, 3)]
     lightness = [screen.at(*point).lightness() for point in climb]
-    assert lightness[0] > lightness[1] > lightness[2]
+    assert lightness[0] < lightness[1] < lightness[2]
 
 
 def test_the_scaled_well_is_labelled_in_the_users_units(window):

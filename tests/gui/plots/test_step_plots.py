@@ -3,8 +3,16 @@
 import numpy as np
 import pytest
 
-from tests.drawing import Drawing, assert_at, assert_in_view, axis_names
-from tests.driver import show
+from engine.project.lessons import LESSON_NAMED
+from tests.drawing import (
+    Drawing,
+    assert_at,
+    assert_in_view,
+    axis_names,
+    pixel_by_labels,
+    tick_labels,
+)
+from tests.driver import click, run, settle, show
 from tests.scenes import (
     BOWL,
     DECAY,
@@ -27,7 +35,7 @@ def assert_curves(plot, step, heights_of):
     for method in METHODS:
         line, heights = drawing.one("line", method), heights_of(method)[: step + 1]
         assert_at(line, range(step + 1), heights)
-        assert_at(drawing.one("dots", colour=line.colour), step, heights[-1])
+        assert_at(drawing.one("dots", colour=line.colour, hollow=False), step, heights[-1])
         assert_in_view(plot, line.x, line.y)
     return drawing
 
@@ -37,7 +45,7 @@ def assert_curves(plot, step, heights_of):
     [
         (QUARTIC, "Value", "Minimum"),
         (BOWL, "Value", "Minimum"),
-        (STOCK, "Training loss", "Least squares"),
+        (STOCK, "Loss", "Least squares"),
         (PLANE, "Loss", "Least squares"),
         (DECAY, "Loss", "Least squares"),
     ],
@@ -59,15 +67,53 @@ def test_without_a_minimum_progress_is_the_length_of_the_gradient(window):
     assert axis_names(plot) == ("Step", "Gradient length")
 
 
-def test_the_held_out_loss(window, tmp_path):
+def test_the_held_out_loss_is_beside_the_training_loss(window, tmp_path):
     def losses(method):
         return [STOCK.held_out_loss(STOCK.to_user(point)) for point in STOCK.path(method)]
 
     tab = STOCK.open(window, tmp_path)
     for _focus, step in moments(tab):
-        drawing = assert_curves(show(tab, "Held-out loss"), step, losses)
-        level = drawing.one("level", "Least squares")
-        assert level.y == pytest.approx(STOCK.held_out_loss(STOCK.exact))
+        drawing = assert_curves(plot := show(tab, "Loss"), step, STOCK.values)
+        for method in METHODS:
+            line = drawing.one("line", f"{method}, held out", dashed=True)
+            assert_at(line, range(step + 1), losses(method)[: step + 1])
+            assert_in_view(plot, line.x, line.y)
+
+
+def test_steps_are_linear_until_the_switch_is_ticked(window):
+    plot = show(QUARTIC.open(window, rate=1e-5, steps=5000), "Progress")
+    assert (plot.log_x.isChecked(), plot.log_y.isChecked()) == (False, True)
+    across, up = tick_labels(plot)
+    assert pixel_by_labels(across, 0) < pixel_by_labels(across, 5000)  # if they are even
+    assert pixel_by_labels(up, 10, np.log) < pixel_by_labels(up, 1, np.log)
+    click(plot.log_x)
+    click(plot.log_y)
+    settle()
+    across, up = tick_labels(plot)
+    assert across["100"] - across["10"] == pytest.approx(across["1000"] - across["100"], rel=0.05)
+    assert pixel_by_labels(up, 10) < pixel_by_labels(up, 1)
+
+
+def test_values_below_zero_cannot_be_logarithmic(window):
+    assert not show(QUARTIC.open(window, formula="x^2 - 50"), "Value").log_y.isEnabled()
+
+
+def test_progress_ends_where_it_meets_the_rounding(window):
+    tab = QUARTIC.open(
+        window, formula="x^2 + 1", start=(1,), rate=0.25, steps=1000, methods=("gd",)
+    )
+    line = Drawing(plot := show(tab, "Progress")).one("line", GD)
+    assert_at(line, range(25), 0.25 ** np.arange(25), 1e-14)  # 4⁻²⁴ is the first below 1e-14
+    assert plot.box.viewRange()[0][1] < 26
+
+
+def test_a_trapped_run_ends_above_one_that_found_a_deeper_valley(window):
+    window.teach(LESSON_NAMED["local"])
+    settle()
+    run(window.tab)
+    drawing = Drawing(show(window.tab, "Progress"))
+    assert drawing.one("line", GD).y[-1] == pytest.approx(0.314021 + 0.973180, abs=1e-5)
+    assert drawing.one("line", "Annealing").y[-1] < 1e-6
 
 
 def test_the_error_of_a_square_root_beside_herons(window):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
+from tests.drawing import Drawing
 from tests.driver import (
     cell,
     choose,
@@ -68,7 +69,7 @@ def test_a_pole_is_drawn_as_a_gap(window):
     plot.is_held = True
     plot.box.setRange(xRange=(-2, 2), yRange=(-20, 20))
     pause(0.02)
-    curve = plot._fixed[0]
+    curve = Drawing(plot).one("line", "f")
     assert curve.x[np.isnan(curve.y)] == pytest.approx([0.123], abs=0.01)
 
 
