@@ -31,6 +31,15 @@ class Thread(QThread):
         self.running.add(self)
         self.start()
 
+    def launch_soon(self) -> None:
+        """Once the window has done what is queued, which sharing Python's lock would drag out."""
+        self.running.add(self)
+        QTimer.singleShot(2, self, self._begin)
+
+    def _begin(self) -> None:
+        if self in self.running:
+            self.start()
+
     def run(self) -> None:
         try:
             self.work()
@@ -129,7 +138,7 @@ class Jobs(QObject):
         self._current.append(job)
         self.label = label
         job.on_finished = finished
-        job.launch()
+        job.launch_soon()
         self.busy_changed.emit()
 
     def cancel(self) -> None:

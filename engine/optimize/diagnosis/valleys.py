@@ -73,6 +73,8 @@ class Valley:
         noise = ARITHMETIC_NOISE * (abs(value) + abs(fall))
         if not self._has_walls or not fall > 1e6 * noise:
             return False
+        if objective.value(self.floor_under(x + FAR_WALKS[0] * way)) > value + LEVELLED * fall:
+            return False  # as at most minima, which are spared the longer search
         # Measured, since terms may cancel, and after a great fall real rises are less than `noise`.
         beside = [objective.value(self.floor_under(x + walk * way)) for walk in JITTERS]
         rounding = ARITHMETIC_NOISE * abs(value) + 10 * np.abs(np.diff(beside, 2)).max()

@@ -194,6 +194,8 @@ def _overshoots(lane: Lane) -> bool:
 def is_hovering(lane: Lane) -> bool:
     """Whether mini-batch noise, rather than distance, is what keeps a run from the minimum."""
     values = lane.history.trace.values
+    if len(values) < 8:
+        return False
     late = np.array_split(values[-max(len(values) // 4, 8) :], 2)
     return bool(lane.spec.batch and late[0].mean() - late[-1].mean() < 3 * late[-1].std())
 

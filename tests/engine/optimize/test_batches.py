@@ -83,3 +83,9 @@ def test_a_run_that_records_only_some_steps_ends_alike_at_any_pace():
     assert (result.steps, len(result.trace) < 500) == (3000, True)
     (a, b, c), (x, y) = result.point, (column.values for column in problem.table.columns)
     assert result.value == pytest.approx(np.mean((a * np.exp(-b * x) + c - y) ** 2))
+
+
+def test_a_run_on_batches_that_is_stopped_at_once_has_a_verdict():
+    problem = decay(100)
+    (race := problem.race()).stop()
+    assert problem.result(race).runs[0].outcome == "stopped"
