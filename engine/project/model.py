@@ -83,7 +83,8 @@ class Page:
     def _names_lost(self, value: object, table: Table | None) -> bool:
         """Whether a setting's value names a column of this page that another table lacks."""
         lost = set(self.table.names if self.table else ()) - set(table.names if table else ())
-        return bool(lost.intersection(value if isinstance(value, tuple | dict) else [value]))
+        parts = value if isinstance(value, tuple | dict) else [value]
+        return any(isinstance(part, str) and part in lost for part in parts)
 
 
 @dataclass(frozen=True, eq=False)

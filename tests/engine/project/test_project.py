@@ -242,3 +242,11 @@ def test_version_1_on_auto_reaches_the_same_answer(tmp_path, method, formula, mi
     )
     result = run("many_variables", page)
     assert (result.outcome, result.point) == ("converged", pytest.approx(minimum, rel=1e-6))
+
+
+def test_a_run_that_was_kept_while_a_table_loaded_carries_over():
+    before = Page.opening("regression")
+    after = replace(before, settings=before.settings.changed(runs=[{"rate": 0.3}], target="area"))
+    loaded = replace(before, source=source_of(random_table(20, 2), "sample"))
+    settings = loaded.with_edits(before, after).settings
+    assert (settings.runs, settings.target) == (after.settings.runs, before.settings.target)
