@@ -179,7 +179,7 @@ class CurveFitting(FittingProblem[CurveSettings]):
         return [_("Fit {model}.").format(model=self.settings.model), *self.remarks()]
 
     def remarks(self) -> list[str]:
-        return [*self.model.notes(), *self.settings.left_out_note()]
+        return [*self.settings.left_out_note(), *self.model.notes()]
 
     @property
     def mapped(self) -> Objective:

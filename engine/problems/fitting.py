@@ -129,7 +129,9 @@ class RowSettings(FittingSettings):
         return table.without(self.without_rows)
 
     def left_out_note(self) -> list[str]:
-        message = _("Rows left out by choice: {rows}.").format(rows=listed(self.without_rows))
+        message = _("Left out by choice, and not counted below: row {rows}.").format(
+            rows=listed(self.without_rows)
+        )
         return [message] * bool(self.without_rows)
 
 

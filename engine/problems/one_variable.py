@@ -52,7 +52,7 @@ class OneVariable(FunctionProblem[OneVariableSettings]):
         goal = start if self.reference is None else float(self.reference[0])
         reach = max(1.15 * abs(start - goal), min(1.5, 2 * max(abs(start), abs(goal)) or 2))
         # Where the origin is near, textbook functions have more to show on its other side.
-        if abs(goal) < 2 * reach:
+        if abs(goal) < 3 * reach:
             far = 1.1 * max(abs(start), abs(goal))
             with np.errstate(all="ignore"):
                 mirror, here = self.formula.evaluate(np.array([-start, start]))

@@ -165,8 +165,8 @@ class Regression(LinearProblem[RegressionSettings]):
         levels = self.model.design.references
         return [
             *self._sparse_note(),
-            *self.model.notes(),
             *self.settings.left_out_note(),
+            *self.model.notes(),
             *(dropped.reason() for dropped in self.model.fit.dropped),
             *(reference.format(name=name, level=level) for name, level in levels.items()),
         ]

@@ -14,6 +14,7 @@ from engine.core.sheet import cell_text
 from engine.formula.model import quote
 from engine.models.curve.gallery import GALLERY, Example
 from engine.problems.curve_fit import CurveSettings, example_for, parsed, typed_start
+from engine.project.model import Page
 from gui.form.editors import ChoiceEditor, Editor
 from gui.form.formula import FormulaEditor
 from gui.look.widgets import label, literal, menu_button, named, tooltip
@@ -43,7 +44,11 @@ class ModelEditor(FormulaEditor):
         self.field.setFocus()
 
     def _use(self, example: Example) -> None:
-        if table := self.controller.page.table:
+        """On the user's columns. A sample gives way to the one that suits the example."""
+        source = self.controller.page.source
+        if source and source.made_from == "sample":
+            self.controller.show_example(Page.opening(self.controller.key, example.label))
+        elif table := self.controller.page.table:
             model = example_for(example, table, self.controller.settings.model)
             self.controller.take_example({"model": model, "start": (), "fixed": {}})
 

@@ -48,16 +48,15 @@ class CoefficientPlot(StepPlot):
         return np.array([0.5 - len(self._reaches), 0.5])
 
     def with_room(self, span: Span) -> Span:
-        return 0.4 - len(self._reaches), 0.6
+        count = len(self._reaches)
+        return 0.4 - 1.04 * count, 0.55 + 0.06 * count
 
     def paint_backdrop(self, painter: DataPainter, frame: Frame) -> None:
         for place in range(len(_goals(frame))):
             painter.level(-place, theme().muted)
-
-    def legend_note(self, frame: Frame) -> str:
-        count = len(frame.problem.names)
-        note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=count)
-        return note if count > MOST_TERMS else ""
+        if (count := len(frame.problem.names)) > MOST_TERMS:
+            note = _("The first {shown} of {count}").format(shown=MOST_TERMS, count=count)
+            painter.text(painter.area.width(), painter.area.height() - 7, note, theme().muted, 1)
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
         trace, self._values = self.curve(frame, frame.lane, frame.step_of(frame.lane))
@@ -72,7 +71,8 @@ class CoefficientPlot(StepPlot):
         for place, goal in enumerate(goals):
             caption = [(f"{names[place]} → {rounded(goal, 5)}", theme().text)]
             spots = spots_along(painter.area, painter.pixels(0, -place)[0, 1])
-            self.paint_label(painter, str(place), caption, spots)
+            is_tight = painter.area.height() < 45 * len(goals)  # so only above its own line
+            self.paint_label(painter, str(place), caption, spots[:: 1 + is_tight])
 
     def describe(self, drawn: Drawn, index: int) -> str:
         place = super().describe(drawn, index).splitlines()[1]

@@ -23,6 +23,7 @@ APART = 14  # pixels between two values
 class Contours:
     levels: Vector  # from the top down
     bands: list[list[Matrix]]  # for each level, the outlines of all below it
+    lines: list[list[Matrix]]  # and its contours, which do not follow the edge of the domain
 
     @property
     def colours(self) -> list[QColor]:
@@ -35,7 +36,7 @@ def trace_contours(grid: SurfaceGrid) -> Contours:
 
     levels = grid.levels()[:0:-1]
     tracer = contourpy.contour_generator(
-        grid.x, grid.y, grid.heights, fill_type="ChunkCombinedOffset"
+        grid.x, grid.y, grid.heights, fill_type="ChunkCombinedOffset", line_type="Separate"
     )
     bands = []
     for level in levels:
@@ -43,7 +44,7 @@ def trace_contours(grid: SurfaceGrid) -> Contours:
         bands.append([] if points is None else np.split(points, offsets[1:-1]))
     if sum(map(len, bands)) > MOST_RINGS:
         return trace_contours(SurfaceGrid(grid.x[::2], grid.y[::2], grid.heights[::2, ::2]))
-    return Contours(levels, bands)
+    return Contours(levels, bands, [cast(Any, tracer.lines(level)) for level in levels])
 
 
 def paint_bands(painter: DataPainter, contours: Contours) -> None:
@@ -64,7 +65,7 @@ def paint_bands(painter: DataPainter, contours: Contours) -> None:
 
 def paint_values(painter: DataPainter, contours: Contours) -> None:
     """On every other contour, where it runs nearest to level and clear of all else."""
-    marked = zip(contours.levels, contours.bands, contours.colours, strict=True)
+    marked = zip(contours.levels, contours.lines, contours.colours, strict=True)
     for level, rings, colour in list(marked)[1:-2:2]:
         pixels = painter.pixels(*max(rings, key=len, default=np.empty((0, 2))).T)
         pixels = pixels[:: len(pixels) // 40 + 1]

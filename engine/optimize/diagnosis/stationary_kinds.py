@@ -64,6 +64,9 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     value = objective.value(x)
     jitter = np.abs(objective.values(x + LAST_DIGIT * lines) - value).max()
     noise = ARITHMETIC_NOISE * abs(value) + 4 * jitter
+    step = bowl.newton_step(gradient := objective.gradient(x))
+    if objective.has_corners and np.abs(step / scale).max() < SHORT_MOVE:
+        noise += abs(gradient @ step)  # a flat bottom beside x is lower by what is left to gain
 
     def first_changes(directions: Matrix, radii: tuple[float, ...]) -> Vector:
         """Walking out along each: +1 if it first rises, -1 if it falls, and 0 if neither."""

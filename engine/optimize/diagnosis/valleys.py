@@ -57,19 +57,23 @@ class Valley:
         if not np.abs(self.along @ objective.gradient(floor)).max() <= 10 * noise:
             return None
         ways = [*self.along[:3], self.along.mean(axis=0)][: len(self.along) + (len(self.along) > 1)]
-        places = (self.floor_under(floor + walk * way) for way in ways for walk in WALKS)
-        return (
-            floor
-            if all(abs(objective.value(p) - value) <= noise + self._noise_at(p) for p in places)
-            else None
-        )
+        for way in ways:
+            places = [self.floor_under(floor + walk * way) for walk in WALKS]
+            rises = np.array([objective.value(place) for place in places]) - value
+            is_level = np.abs(rises) <= [noise + self._noise_at(place) for place in places]
+            # However slight, a change in proportion to the walk is a slope and not rounding.
+            slopes = np.abs(rises / WALKS)
+            if not is_level.all() or 0 < slopes.max() < 1.5 * slopes.min():
+                return None
+        return floor
 
     def levels_off(self, start: Vector) -> bool:
         """Whether the floor has fallen since `start`, and goes on ever more gently for ever."""
         objective, x, (way,) = self._objective, self._x, self.along
         travelled = (x - start) / self._scale @ (way / self._scale)
         way, value = way * np.sign(travelled), objective.value(self.floor_under(x))
-        fall = objective.value(self.floor_under(x - abs(travelled) * way)) - value
+        behind = x - abs(travelled) * way
+        fall = objective.value(self.floor_under(behind)) - value
         noise = ARITHMETIC_NOISE * (abs(value) + abs(fall))
         if not self._has_walls or not fall > 1e6 * noise:
             return False
@@ -81,10 +85,17 @@ class Valley:
         heights = [value]
         for walk in FAR_WALKS:
             heights.append(objective.value(place := self.floor_under(x + walk * way)))
-            rises = objective.gradient(place) @ way > noise + rounding + self._noise_at(place)
+            slope = objective.gradient(place) @ way
+            if not slope and objective.has_corners and self._corner_between(behind, x + walk * way):
+                return False  # the level is truly reached, as by max(0, 1 − x)
+            rises = slope > noise + rounding + self._noise_at(place)
             if rises or not heights[-1] <= heights[-2] + rounding:
                 return False
         return heights[len(heights) // 2] - heights[-1] <= LEVELLED * (fall + value - heights[-1])
+
+    def _corner_between(self, *ends: Vector) -> bool:
+        here, there = (self._objective.creases(point)[0] for point in ends)
+        return bool((np.sign(here) != np.sign(there)).any())
 
     def _noise_at(self, point: Vector) -> float:
         """In the value, if the terms that make its walls cancel on the floor."""

@@ -176,6 +176,9 @@ def _explain(lane: Lane, ending: Ending) -> Explanation:
                 "This method's steps do not shrink with the slope, so at a constant rate they "
                 "jump to and fro across the minimum."
             )
+        if _straddles_a_corner(lane):
+            reason = _("It jumps to and fro across a corner, where the slope never shrinks.")
+            return [reason], fixes.better_rate(lane)
         return [reason, *rate_advice(lane)], fixes.better_rate(lane)
     if ending.cause is Cause.SLOW and _overshoots(lane):
         reason = _("Each step jumps across the minimum, and lands only a little lower.")
@@ -189,6 +192,13 @@ def _overshoots(lane: Lane) -> bool:
         return False
     moves = np.diff(lane.history.trace.points[:OPENING], axis=0)
     return len(moves) > 2 and bool((np.vecdot(moves[1:], moves[:-1]) < 0).all())
+
+
+def _straddles_a_corner(lane: Lane) -> bool:
+    if not lane.objective.has_corners:
+        return False
+    sides = np.sign([lane.objective.creases(x)[0] for x in lane.history.trace.points[-12:]])
+    return bool((sides != sides[0]).any())
 
 
 def is_hovering(lane: Lane) -> bool:
@@ -242,7 +252,7 @@ def _why_slow(lane: Lane, ending: Ending) -> str:
         return message.format(condition=rounded(stiffness.condition))
     if ending.cause is Cause.STALLED:
         return _("Its steps no longer lower the value.")
-    return _("It had not yet reached the minimum.")
+    return _("It had not yet come to rest.")
 
 
 def rate_advice(lane: Lane) -> list[str]:

@@ -34,6 +34,7 @@ TRIED = 32  # rates in a trial
 TRIAL_STEPS, CHUNK = 2000, 25  # at most; and those that are judged together
 EFFORT = 3e4  # microseconds of single gradients in a trial
 NEAR = 1e-12  # of the first distance; the first rate to stay this near the minimum has won
+BESIDE = 1e-4  # of the first distance
 SAME_VALLEY = 1e-3  # of the first distance, between two runs' ends
 
 
@@ -64,6 +65,10 @@ def deciding_stiffness(objective: Objective, start: Vector) -> Stiffness | None:
         return stiffness_at(objective, start)
     minimum = minimum_from(objective, start)
     stiffness = None if minimum is None else stiffness_at(objective, minimum)
+    if minimum is not None and stiffness:
+        beside = np.abs(objective.hessian(minimum + BESIDE * (start - minimum))).sum()
+        if stiffness.greatest * BESIDE > beside:  # the tip of a cone, which no rate suits
+            return None
     at_start = stiffness_at(objective, start)
     is_flat_there = stiffness and at_start and stiffness.greatest < FLATTENED * at_start.greatest
     return None if is_flat_there else stiffness

@@ -30,7 +30,7 @@ def spots_around(area: QRectF) -> list[Spot]:
 
 def spots_along(area: QRectF, py: float, below_first: bool = False) -> list[Spot]:
     """Beside a level line, from the right."""
-    gap = ROOM + 3
+    gap = ROOM + 1.5
     sides = [(py - gap, 1), (py + gap, 0)][:: -1 if below_first else 1]
     width = area.width() - 14
     return [Spot(4 + x * width, y, x, down) for x in (1, 0.7, 0.35, 0) for y, down in sides]

@@ -221,3 +221,27 @@ def test_a_lower_minimum_is_named_with_a_start_that_reaches_it(formula, start, p
     assert f"A lower one lies at {place}," in result.message
     assert (with_fix(result).value, with_fix(result).verdict.fix) == (pytest.approx(lowest), None)
     assert minimize("(x^2 - 1)^2", start=(2,)).verdict.fix is None  # the other is only as low
+
+
+@pytest.mark.parametrize(
+    ("formula", "settings"),
+    [("max(0,1-x)^2", {"start": (0,), "rate": 0.1}), ("max(x,0)^2 + y^2", {"start": (1, 1)})],
+)
+def test_a_level_that_is_reached_past_a_corner_is_a_minimum(formula, settings):
+    result = minimize(formula, **settings)
+    assert (result.outcome, result.value) == ("converged", pytest.approx(0, abs=1e-20))
+
+
+def test_a_floor_that_slopes_however_slightly_is_no_valley_of_minima():
+    assert minimize("(x*y-1)^2 + x^2", start=(1, 1), methods=["newton"]).outcome != "converged"
+    cone = minimize("sqrt((x-1)^2 + (y-2)^2)", start=(0, 0))
+    assert (cone.outcome, "valley" in cone.message) == ("converged", False)
+
+
+def test_plain_descent_on_auto_nears_the_tip_of_a_cone():
+    assert minimize("sqrt(x^2 + y^2)", start=(1, 2), methods=["gd"]).value < 0.2
+
+
+def test_plain_descent_names_the_corner_that_it_jumps_across():
+    result = minimize("(x-1)^2+(y-0.2)^2+abs(x)+abs(y)", start=(3, 1), methods=["gd"])
+    assert (result.outcome, "corner" in result.message) == ("oscillating", True)

@@ -44,7 +44,8 @@ def test_an_influential_row_is_named_with_its_cooks_distance_and_can_be_left_out
     assert f"distance {cooks:.2g})" in finding.message
     after = remedied(problem)
     assert after.reference == pytest.approx(np.polyfit(np.delete(x, 11), np.delete(y, 11), 1)[::-1])
-    assert (kinds(after), f"Rows left out by choice: {row}." in after.remarks()) == ([], True)
+    assert kinds(after) == []
+    assert f"Left out by choice, and not counted below: row {row}." in after.remarks()
 
 
 @pytest.mark.parametrize(

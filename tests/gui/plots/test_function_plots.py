@@ -235,3 +235,13 @@ def test_a_map_frames_the_whole_of_a_path_that_swings_wide(window):
     )
     path = Drawing(plot := show(tab, "Contour map")).one("line", MOMENTUM)
     assert_in_view(plot, path.x, path.y)
+
+
+def test_no_value_is_written_along_the_edge_of_the_domain(window):
+    tab = BOWL.open(window, formula="u*ln(u) + v*ln(v)", start=(2, 1))
+    plot = show(tab, "Contour map")
+    values = [mark for mark in Drawing(plot).all("block") if mark.ground]
+    assert values
+    for mark in values:
+        u, v = plot.box.mapToView(mark.box.center()).toTuple()
+        assert u * np.log(u) + v * np.log(v) == pytest.approx(float(mark.lines[0][0]), abs=0.02)

@@ -362,3 +362,11 @@ def test_a_curve_on_clock_times_states_its_unit(window, file):
     QTest.keyClicks(predict.fields["Time"], "10:16")
     settle()
     assert predict.table.sheet.columns[1][0] == pytest.approx(20 + 60 / math.e)
+
+
+def test_every_example_of_curve_fit_works_from_the_opening_sample(window):
+    tab = turn_to(window, "curve_fit")
+    for action in tab.form.lines["model"].editor.examples.actions():
+        action.trigger()
+        settle()
+        assert run(tab).outcome == "converged", action.text()
