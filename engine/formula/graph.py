@@ -7,6 +7,7 @@ and the roots are powers. So the only operations are sum, product, power and nam
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from fractions import Fraction
+from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -30,14 +31,16 @@ class Node:
 
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_making = Lock()  # a cancelled job may still be reading a formula beside the next one
 
 
 def node(op: str, *args: Node, value: Any = None) -> Node:
     """The operation as it stands. The builders in `algebra` simplify it too."""
     key = (op, args, value)
-    found = _nodes.get(key)
-    if found is None:
-        found = _nodes[key] = Node(op, args, value)
+    with _making:
+        found = _nodes.get(key)
+        if found is None:
+            found = _nodes[key] = Node(op, args, value)
     return found
 
 
