@@ -11,6 +11,8 @@ from engine.optimize.objective import Objective
 from engine.optimize.precision import ARITHMETIC_NOISE, LAST_DIGIT
 
 NEARBY = (1e-3, 1e-2, 0.1, 0.5)  # distances at which values are compared, as shares of the scale
+CLOSER = np.geomspace(1e-5, 1e-3, 5)  # where a fall counts only if the slope confirms it
+STEEPENING = 1.5  # the last slope over the mean one, which is n for a fall of the nth order
 FURTHER = (2.0, 10.0, 100.0)
 STEADY = 0.1  # the relative change in curvature, over a short move, that still lets it decide
 SHORT_MOVE = 1e-6  # of the scale
@@ -60,6 +62,8 @@ def _by_curvature(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) ->
 def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Shape:
     """Walks out along the Hessian's axes and many other lines, to see which way f goes first."""
     lines = np.vstack([(bowl.axes / bowl.units[:, None]).T, scattered_directions(len(x))])
+    if len(flat := Valley(objective, x, scale).along) > 1:  # a fall may need several of them
+        lines = np.vstack([lines, scattered_directions(len(flat)) @ flat])
     lines /= np.abs(lines / scale).max(axis=1, keepdims=True)
     value = objective.value(x)
     jitter = np.abs(objective.values(x + LAST_DIGIT * lines) - value).max()
@@ -81,6 +85,8 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     changes = first_changes(both_ways, NEARBY)
     if np.isnan(changes).any():
         return Shape.EDGE
+    for radius in CLOSER:
+        changes[_falls_away(objective, x, radius * both_ways, noise)] = -1
     if (changes < 0).any():
         mixed = Shape.SADDLE if len(x) > 1 else Shape.SHELF
         return Shape.MAXIMUM if (changes <= 0).all() else mixed
@@ -91,6 +97,16 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     # With corners a bottom can be truly flat, as in |x − 1| + |x + 2|; without, it underflowed.
     walls = first_changes(both_ways, NEARBY + FURTHER) if objective.has_corners else np.zeros(1)
     return Shape.MINIMUM if walls.any() and (walls >= 0).all() else Shape.PLATEAU
+
+
+def _falls_away(objective: Objective, x: Vector, moves: Matrix, noise: float) -> np.ndarray:
+    """For each move, whether f falls ever more steeply.
+
+    Neither rounding nor the last of the way to a minimum does that.
+    """
+    rises = objective.values(x + moves) - objective.value(x)
+    slopes = (objective.gradients(x + moves) * moves).sum(axis=1)
+    return (rises < -noise) & (slopes < STEEPENING * rises)
 
 
 def _valley_floor(objective: Objective, x: Vector, scale: Vector) -> float:

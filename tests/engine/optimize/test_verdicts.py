@@ -112,6 +112,24 @@ def test_the_tip_of_a_cone_is_a_minimum(method):
     assert (result.outcome, result.point) == ("converged", pytest.approx([1, 2]))
 
 
+@pytest.mark.parametrize(
+    ("formula", "start", "outcome"),
+    [
+        ("x^2 + y^4 - 0.001y^3", (1, 0), "not_a_minimum"),  # lower for 0 < y < 0.001
+        ("x^2 + y^4 + 0.0001y^3", (1, 0), "not_a_minimum"),
+        ("x^6 - 1e-7x^4", (0,), "not_a_minimum"),
+        ("x^2 + y^2 + x y z", (0, 0, 2), "not_a_minimum"),  # -t³ at (t, -t, 2 + t)
+        ("w^2 + x y z + x^4 + y^4 + z^4", (1, 0, 0, 0), "not_a_minimum"),
+        ("x^2 + y^2 + x y z", (0, 0, 1.99), "converged"),
+        ("x^2 + y^4 - 0.001y^3 + 1e-6y^2", (1, 0), "converged"),
+        ("w^2 + x^2 y^2 z^2 + x^4 + y^4 + z^4", (1, 0, 0, 0), "converged"),
+        ("x^4 - 4x^3 + 6x^2 - 4x + 1", (1,), "converged"),
+    ],
+)
+def test_a_fall_that_is_narrow_or_needs_several_flat_directions(formula, start, outcome):
+    assert minimize(formula, start=start, methods=["gd"]).outcome == outcome
+
+
 def test_being_flung_among_close_ripples_is_not_converging():
     result = minimize("sin(x^3 + 1)/sin(1)", start=(-2,), rate=0.5, steps=3, methods=["nesterov"])
     assert result.outcome != "converged"
