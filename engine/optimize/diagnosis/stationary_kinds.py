@@ -11,9 +11,9 @@ from engine.optimize.objective import Objective
 from engine.optimize.precision import ARITHMETIC_NOISE, LAST_DIGIT
 
 NEARBY = (1e-3, 1e-2, 0.1, 0.5)  # distances at which values are compared, as shares of the scale
+FURTHER = (2.0, 10.0, 100.0)
 CLOSER = np.geomspace(1e-5, 1e-3, 5)  # where a fall counts only if the slope confirms it
 STEEPENING = 1.5  # the last slope over the mean one, which is n for a fall of the nth order
-FURTHER = (2.0, 10.0, 100.0)
 STEADY = 0.1  # the relative change in curvature, over a short move, that still lets it decide
 SHORT_MOVE = 1e-6  # of the scale
 SURELY_NEGATIVE = -1e-8  # for a balanced curvature, whose rounding error is far smaller
@@ -86,7 +86,7 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     if np.isnan(changes).any():
         return Shape.EDGE
     for radius in CLOSER:
-        changes[_falls_away(objective, x, radius * both_ways, noise)] = -1
+        changes[_falls_away(objective, x, value, radius * both_ways, noise)] = -1
     if (changes < 0).any():
         mixed = Shape.SADDLE if len(x) > 1 else Shape.SHELF
         return Shape.MAXIMUM if (changes <= 0).all() else mixed
@@ -99,14 +99,17 @@ def _by_values(objective: Objective, x: Vector, scale: Vector, bowl: Bowl) -> Sh
     return Shape.MINIMUM if walls.any() and (walls >= 0).all() else Shape.PLATEAU
 
 
-def _falls_away(objective: Objective, x: Vector, moves: Matrix, noise: float) -> np.ndarray:
+def _falls_away(
+    objective: Objective, x: Vector, value: float, moves: Matrix, noise: float
+) -> np.ndarray:
     """For each move, whether f falls ever more steeply.
 
     Neither rounding nor the last of the way to a minimum does that.
     """
-    rises = objective.values(x + moves) - objective.value(x)
-    slopes = (objective.gradients(x + moves) * moves).sum(axis=1)
-    return (rises < -noise) & (slopes < STEEPENING * rises)
+    rises = objective.values(x + moves) - value
+    if (falls := rises < -noise).any():  # at a minimum none does, which spares the gradients
+        falls &= (objective.gradients(x + moves) * moves).sum(axis=1) < STEEPENING * rises
+    return falls
 
 
 def _valley_floor(objective: Objective, x: Vector, scale: Vector) -> float:
