@@ -1,11 +1,9 @@
 """A Grid to a Table: find the header, type the columns, sift the rows, and account for the rest."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
-from statistics import mode
 
 import numpy as np
 
@@ -22,6 +20,7 @@ from engine.data.cells.missing_codes import Codes
 from engine.data.grid import MAX_CELLS, Grid, Row, check_size, text_of
 from engine.data.options import ImportOptions
 from engine.data.receipt import MOST_LISTED, Reason, Receipt, Trait
+from engine.data.structure.alignment import lined_up
 from engine.data.structure.comments import is_comment
 from engine.data.structure.later_headers import LaterHeaders
 from engine.data.structure.layout import find_layout
@@ -31,11 +30,10 @@ from engine.data.structure.other_tables import tables_above
 from engine.data.structure.rows import Body, RowRule
 from engine.data.structure.side_notes import find_side_notes
 from engine.data.structure.summaries import Summaries
-from engine.data.structure.summary_labels import group_word, is_summary_label
+from engine.data.structure.summary_labels import less_summaries
 from engine.data.structure.transpose import TurnedGrid, check_turnable
 
 _SAMPLE_ROWS = 100
-_CLOSING_ROWS = 15
 _SAMPLE_CELLS = 20_000
 
 
@@ -70,8 +68,8 @@ class Reading:
         self.layout = layout = find_layout(grid.head, options, not self.is_spaced)
         if not layout.body:
             raise _no_rows_error()
-        sample = _less_summaries(layout.sample[:_SAMPLE_ROWS])
-        self.header, self.width, self.header_misfit = _lined_up(layout.header, sample, separator)
+        sample = less_summaries(layout.sample[:_SAMPLE_ROWS])
+        self.header, self.width, self.header_misfit = lined_up(layout.header, sample, separator)
         sample = [row for row in sample if row.filled[-1] < self.width] or sample
         sample = sample[: max(_SAMPLE_CELLS // self.width, 10)]
         self.given_names, self.headings = headings(self.header, self.width)
@@ -337,45 +335,3 @@ def read_turned(
 
 def _no_rows_error() -> InputError:
     return InputError(_("The table has a header but no rows under it."))
-
-
-def _less_summaries(rows: list[Row]) -> list[Row]:
-    """Labels such as "Total", and the "SEM" under it, must not make a column look like text."""
-    labels = [row.opening for row in rows]
-    closing = range(max(len(rows) - _CLOSING_ROWS, 3), len(rows))
-    end = next((at for at in closing if is_summary_label(labels[at])), len(rows))
-    pairs = zip(rows[:end], labels, strict=False)
-    kept = [row for row, text in pairs if not is_summary_label(text) and not group_word(text)]
-    return kept or rows
-
-
-def _lined_up(
-    header: list[Row], sample: Sequence[Row], separator: str | None
-) -> tuple[list[Row], int, bool]:
-    """The header over its columns, their number, and whether the match is in doubt."""
-    width = mode(len(row.cells) for row in sample)
-    if len(header) == 2 and separator == "tab":
-        header = _unbroken(header[0], header[1], width)
-    length = max((len(row.cells) for row in header), default=width)
-    if separator == "spaces" and length > width:
-        return header, width, True
-    used = mode(row.filled[-1] + 1 for row in sample)
-    if length >= used:
-        return header, max(width, length), False
-    first = [text_of(row.cells[0]) for row in sample]
-    has_decimals = any(re.fullmatch(r"-?\d*[.,]\d+", text) for text in first)
-    names_rows = len(set(first)) == len(first) and not has_decimals
-    if length == width - 1 and names_rows:  # R writes no name over its row names
-        shifted = [Row(row.number, ["", *row.cells]) for row in header]
-        counted = first == [str(n + 1) for n in range(len(first))] or not first[0][:1].isdigit()
-        return shifted, width, not counted
-    return header, width, True
-
-
-def _unbroken(first: Row, second: Row, width: int) -> list[Row]:
-    """Copied from a web page, a heading with a line break in it cuts its row in two."""
-    *before, start = first.cells
-    end, *after = second.cells
-    if not before or not after or len(before) + 1 + len(after) != width:
-        return [first, second]
-    return [Row(first.number, [*before, f"{start} {end}", *after])]

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Vector
+from engine.data.grid import Row
 
 Statistic = Callable[[Vector], Any]
+
+_CLOSING_ROWS = 15
 
 _SUM = r"(?:grand|sub)?-?totals?|sum|summe|gesamt|[合总總小共累][计計]|[总總]和|汇总|求和"
 _MEAN = r"means?|averages?|avg|mittelwert|[总總]?平均[值数數分]?|均[值分]"
@@ -59,6 +62,16 @@ def group_word(text: str) -> str:
     """The "total" of "East Total"; empty if the text is not worded like a group's summary."""
     match = len(text) < 80 and not is_summary_label(text) and _OF_GROUP.fullmatch(text)
     return (match["last"] or match["first"]).lower() if match else ""
+
+
+def less_summaries(rows: list[Row]) -> list[Row]:
+    """Labels such as "Total", and the "SEM" under it, must not make a column look like text."""
+    labels = [row.opening for row in rows]
+    closing = range(max(len(rows) - _CLOSING_ROWS, 3), len(rows))
+    end = next((at for at in closing if is_summary_label(labels[at])), len(rows))
+    pairs = zip(rows[:end], labels, strict=False)
+    kept = [row for row, text in pairs if not is_summary_label(text) and not group_word(text)]
+    return kept or rows
 
 
 def statistics_of(label: str) -> Sequence[Statistic]:
