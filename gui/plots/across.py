@@ -47,7 +47,7 @@ class AcrossMenu(QPushButton):
         self.menu().clear()
         for key, across in ACROSS.items():
             if self._controller.page.table is not None or not across.needs_rows:
-                choose = partial(self._controller.draw_against, key)
+                choose = partial(self._controller.set_view, self._controller.view.against(key))
                 item = self.menu().addAction(_(across.axis), choose)
                 item.setCheckable(True)
-                item.setChecked(key == self._controller.across)
+                item.setChecked(key == self._controller.view.across)

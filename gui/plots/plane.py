@@ -43,7 +43,7 @@ class Plane(QWidget):
                 choice.clear()
                 choice.addItems(names)
             self.setVisible(len(names) > 2)
-        kept = [names.index(name) for name in self._controller.plane if name in names]
+        kept = [names.index(name) for name in self._controller.view.plane if name in names]
         model = frame.problem.model
         first = 1 if len(names) > 2 and model and model.has_intercept else 0
         usual, lesson = (first, min(first + 1, len(names) - 1)), self._controller.page.lesson
@@ -117,7 +117,7 @@ class Plane(QWidget):
         if across == up:  # the other axis gives way
             other = (index + 1) % len(self._names)
             across, up = (index, other) if self.sender() is self.choices[0] else (other, index)
-        self._controller.plane = self._names[across], self._names[up]
+        self._controller.view = self._controller.view.on_plane(self._names[across], self._names[up])
         self.changed.emit()
 
 

@@ -50,14 +50,13 @@ class StepPlot(Plot):
 
     def limits(self, frame: Frame) -> tuple[Span, Span]:
         """Of the whole run, so that scrubbing neither moves the axes nor measures it again."""
-        controller = self.controller
-        extent = frame.lane, frame.race.step, frame.result, controller.across, controller.switches
+        extent = frame.lane, frame.race.step, frame.result, self.controller.view
         if self._measured is None or self._measured[0] != extent:
             self._measured = extent, self._measure(frame)
         return self._measured[1]
 
     def _measure(self, frame: Frame) -> tuple[Span, Span]:
-        across, (name, is_usually_log) = ACROSS[self.controller.across], self.quantity(frame)
+        across, (name, is_usually_log) = ACROSS[self.controller.view.across], self.quantity(frame)
         end = max(self.last_place(frame, lane) for lane in self.lanes(frame))
         end = max(end, 10) if across.is_whole else end or 1
         heights = self.heights(frame)
@@ -74,7 +73,7 @@ class StepPlot(Plot):
 
     def along(self, trace: Trace, lane: Lane) -> Vector:
         """Where these steps lie on the x axis."""
-        return ACROSS[self.controller.across].of(trace, lane)
+        return ACROSS[self.controller.view.across].of(trace, lane)
 
     def heights(self, frame: Frame) -> Vector:
         """All that the view must hold. Of a run that diverged, that is only its start."""
@@ -210,7 +209,7 @@ class SchedulePlot(StepPlot):
 
     def last_place(self, frame: Frame, lane: Lane) -> float:
         is_ahead = isinstance(lane.spec.rate, str) and not frame.race.finished
-        if is_ahead and self.controller.across == "steps":
+        if is_ahead and self.controller.view.across == "steps":
             return lane.limit
         return super().last_place(frame, lane)
 
@@ -231,7 +230,7 @@ class SchedulePlot(StepPlot):
         return [0.0, *peaks]
 
     def paint(self, painter: DataPainter, frame: Frame) -> None:
-        for lane in frame.lanes if self.controller.across == "steps" else ():
+        for lane in frame.lanes if self.controller.view.across == "steps" else ():
             if isinstance(lane.spec.rate, str) and not frame.race.finished:
                 painter.line(*self._ahead(lane), faded(run_colour(lane), 0.5), width=1, dashed=True)
         super().paint(painter, frame)

@@ -104,12 +104,11 @@ class Exporter:
         tab, shown, result = self.tab, self._controller, self._result
         pictures = filter(tab.picture_row.isAncestorOf, tab.pictures)
         shots = [Shot(type(each), each.size(), each.viewpoint) for each in pictures]
-        key, page, focus = shown.key, shown.page, shown.playback.focus
-        choices = shown.plane, shown.across, shown.switches
+        key, page, focus, view = shown.key, shown.page, shown.playback.focus, shown.view
 
         def film(task: Task, path: Path) -> None:
             replay = Controller(task, key, page, result)
-            replay.plane, replay.across, replay.switches = choices
+            replay.view = view
             replay.playback.focus = focus
 
             def write(frames: list[QImage]) -> None:

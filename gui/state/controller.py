@@ -26,6 +26,7 @@ from gui.state.jobs import Jobs
 from gui.state.playback import Playback
 from gui.state.preparing import Prepared, prepare, sketch
 from gui.state.undo import Undo
+from gui.state.view_choices import ViewChoices
 
 Action = Callable[[], None]
 
@@ -60,9 +61,7 @@ class Controller(QObject):
         self.earlier: list[Source] = []  # tables that were replaced, and exist nowhere else
         self._new_rows_source: Source | None = None
         self.is_note_folded = False
-        self.plane: tuple[str, ...] = ()  # the two unknowns that the maps show
-        self.across = "steps"  # what curves are drawn against
-        self.switches: dict[str, bool] = {}  # those on the plots that the user has set
+        self.view = ViewChoices()
         self.finding: Any = None  # what one view has worked out for another
         self.playback = Playback(self)
         self.preparing, self.loading = Jobs(self), Jobs(self)
@@ -163,7 +162,7 @@ class Controller(QObject):
         )
 
     def teach(self, lesson: Lesson) -> None:
-        self.plane, self.across, self.switches = (), "steps", {}  # as its words describe them
+        self.view = ViewChoices()  # as its words describe it
         self.show_example(Page.teaching(lesson))
 
     def show_example(self, page: Page) -> None:
@@ -226,12 +225,8 @@ class Controller(QObject):
             self.finding = finding
             self.shared.emit()
 
-    def draw_against(self, across: str) -> None:
-        self.across = across
-        self.playback.moved.emit()
-
-    def set_switch(self, name: str, is_on: bool) -> None:
-        self.switches = self.switches | {name: is_on}
+    def set_view(self, view: ViewChoices) -> None:
+        self.view = view
         self.playback.moved.emit()
 
     def undo(self) -> None:

@@ -56,7 +56,7 @@ class ErrorPlot(StepPlot):
 
     @property
     def _shows_heron(self) -> bool:
-        return self.controller.across == "steps"  # it has no gradients, and is not timed
+        return self.controller.view.across == "steps"  # it has no gradients, and is not timed
 
 
 LAYOUT = TabLayout(

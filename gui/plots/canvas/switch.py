@@ -21,8 +21,8 @@ class Switch(QCheckBox):
     def settle(self, usually: bool = False, possible: bool = True) -> bool:
         """Shows whether it is on, and says so."""
         self.setEnabled(possible)
-        self.setChecked(possible and self._controller.switches.get(self._name, usually))
+        self.setChecked(possible and self._controller.view.switches.get(self._name, usually))
         return self.isChecked()
 
     def _choose(self, is_on: bool) -> None:
-        self._controller.set_switch(self._name, is_on)
+        self._controller.set_view(self._controller.view.switched(self._name, is_on))
